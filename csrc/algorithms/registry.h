@@ -1,0 +1,23 @@
+#ifndef HO_REGISTRY_H
+#define HO_REGISTRY_H
+
+#include "core/search.h"
+
+/* One entry per algorithm; its file defines ho_<entry>. */
+#define HO_ALGORITHMS(X)                                                                           \
+    X(hbo)                                                                                         \
+    X(cs)                                                                                          \
+    X(pso)
+
+#define HO_DECLARE(entry) extern const ho_algorithm ho_##entry;
+HO_ALGORITHMS(HO_DECLARE)
+#undef HO_DECLARE
+
+/* Ignores case. NULL if there is none. */
+const ho_algorithm *ho_find_algorithm(const char *name);
+
+/* The algorithm's defaults, changed by `settings`; false for an unknown name or a bad value. */
+bool ho_fill_options(const ho_algorithm *algorithm, const ho_setting *settings, size_t n_settings,
+                     double *options);
+
+#endif

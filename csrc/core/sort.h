@@ -1,0 +1,10 @@
+#ifndef HO_SORT_H
+#define HO_SORT_H
+
+#include "core/platform.h"
+
+/* Fills order[0 .. n - 1] with the indices of `keys` (no NaN), smallest first, ties in index
+ * order. `order` needs room for 2 n entries. */
+void ho_argsort(const double *keys, size_t n, size_t *order);
+
+#endif
