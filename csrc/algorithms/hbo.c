@@ -1,6 +1,6 @@
 /* Heap-Based Optimizer (Askari, Saeed and Younas, 2020). Agents sit in a heap like staff in a
  * hierarchy; each coordinate stays, follows the boss, or reacts to a colleague. */
-#include "algorithms/registry.h"
+#include "algorithms/moves.h"
 #include "core/heap.h"
 
 enum { DEGREE, CYCLES };
@@ -70,8 +70,7 @@ static size_t ask(ho_search *search, void *state)
         y[j] = centre[rule][j] + gamma * lambda * fabs(other[rule][j] - x[j]);
     }
     search->rng = rng;
-    search->cutoffs[0] = search->values[self];
-    return 1;
+    return ho_challenge(search, self);
 }
 
 static bool tell(ho_search *search, void *state, const double *values)

@@ -66,6 +66,7 @@ void ho_search_restart(ho_search *search, ho_budget budget, size_t n_starts)
     search->budget = budget;
     search->n_starts = n_starts;
     search->n_evals = search->iteration = 0;
+    search->turn = 0;
     search->best_value = INFINITY;
     search->horizon = horizon_of(search);
     for (size_t i = 0; i < search->max_trials; i++) search->cutoffs[i] = INFINITY;

@@ -67,6 +67,7 @@ struct ho_search {
     ho_budget budget;
     uint64_t n_evals;
     uint64_t iteration, horizon; /* t, from 1, and T; t may pass T */
+    size_t turn;                 /* whose move it is, where agents move one at a time */
     size_t n_starts;
     size_t *order; /* room to sort max_trials values */
 };
@@ -85,6 +86,11 @@ bool ho_search_tell(ho_search *search, const double *values);
 HO_INLINE double *ho_agent(const ho_search *search, size_t i)
 {
     return search->agents + i * search->width;
+}
+
+HO_INLINE double *ho_any_agent(ho_search *search)
+{
+    return ho_agent(search, ho_below(&search->rng, search->n_agents));
 }
 
 HO_INLINE double *ho_trial(const ho_search *search, size_t i)
