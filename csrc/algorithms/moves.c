@@ -24,9 +24,38 @@ bool ho_tell_greedy(ho_search *search, void *state, const double *values)
 bool ho_tell_always(ho_search *search, void *state, const double *values)
 {
     (void)state;
-    for (size_t i = 0; i < search->n_agents; i++)
-        ho_replace(search, i, ho_trial(search, i), values[i]);
+    ho_copy_all(search, search->agents, search->trials);
+    memcpy(search->values, values, search->n_agents * sizeof *values);
     return true;
+}
+
+bool ho_tell_turn(ho_search *search, void *state, const double *values)
+{
+    (void)state;
+    ho_keep_if_better(search, search->turn, ho_trial(search, 0), values[0]);
+    return ho_pass_turn(search);
+}
+
+void ho_copy_all(const ho_search *search, double *to, const double *from)
+{
+    memcpy(to, from, search->n_agents * search->width * sizeof *to);
+}
+
+double ho_squared_distance(const ho_search *search, const double *a, const double *b, double limit)
+{
+    enum { LANES = 8 };
+    double sum = 0;
+    size_t j = 0;
+    for (; j + LANES <= search->width; j += LANES) {
+        double square[LANES];
+        for (size_t k = 0; k < LANES; k++)
+            square[k] = (a[j + k] - b[j + k]) * (a[j + k] - b[j + k]);
+        for (size_t k = 0; k < LANES / 2; k++) square[k] += square[k + LANES / 2];
+        sum += (square[0] + square[2]) + (square[1] + square[3]);
+        if (sum > limit) return INFINITY;
+    }
+    for (; j < search->width; j++) sum += (a[j] - b[j]) * (a[j] - b[j]);
+    return sum > limit ? INFINITY : sum;
 }
 
 void ho_add_difference(const ho_search *search, double *y, const double *base, double factor,

@@ -3,6 +3,8 @@
 #define HO_MOVES_H
 
 #include "algorithms/registry.h"
+#include "core/linear.h"
+#include "core/sort.h"
 
 /* The factor that Yang's programs, and those derived from them, put on a Levy step. */
 #define HO_LEVY_SCALE 0.01
@@ -33,10 +35,14 @@ HO_INLINE bool ho_pass_turn(ho_search *search)
     return true;
 }
 
-HO_INLINE double ho_side(const ho_search *search, size_t j)
-{
-    return search->hi[j] - search->lo[j];
-}
+/* A `tell` for ho_challenge(search, search->turn). */
+bool ho_tell_turn(ho_search *search, void *state, const double *values);
+
+/* Copies one point per agent. */
+void ho_copy_all(const ho_search *search, double *to, const double *from);
+
+/* The squared distance, or infinity as soon as it is known to pass `limit`. */
+double ho_squared_distance(const ho_search *search, const double *a, const double *b, double limit);
 
 /* y = base + factor (a - b); `y` may be `base`. */
 void ho_add_difference(const ho_search *search, double *y, const double *base, double factor,

@@ -6,8 +6,24 @@
 /* One entry per algorithm; its file defines ho_<entry>. */
 #define HO_ALGORITHMS(X)                                                                           \
     X(hbo)                                                                                         \
+    X(abc)                                                                                         \
+    X(aiwpso)                                                                                      \
+    X(ba)                                                                                          \
     X(cs)                                                                                          \
-    X(pso)
+    X(fa)                                                                                          \
+    X(fpa)                                                                                         \
+    X(pso)                                                                                         \
+    X(alo)                                                                                         \
+    X(aoa)                                                                                         \
+    X(bsa)                                                                                         \
+    X(csa)                                                                                         \
+    X(lfd)                                                                                         \
+    X(sma)                                                                                         \
+    X(tree_seed)                                                                                   \
+    X(tunicate)                                                                                    \
+    X(ao)                                                                                          \
+    X(lshade)                                                                                      \
+    X(random)
 
 #define HO_DECLARE(entry) extern const ho_algorithm ho_##entry;
 HO_ALGORITHMS(HO_DECLARE)

@@ -10,9 +10,8 @@ void ho_swarm_setup(ho_search *search, void *swarm)
 void ho_swarm_start(ho_search *search, void *swarm)
 {
     ho_swarm *s = swarm;
-    const size_t bytes = search->n_agents * search->width * sizeof(double);
-    memset(s->velocities, 0, bytes);
-    memcpy(search->trials, search->agents, bytes);
+    memset(s->velocities, 0, search->n_agents * search->width * sizeof(double));
+    ho_copy_all(search, search->trials, search->agents);
     for (size_t j = 0; j < search->width; j++)
         s->limits[j] = search->options[HO_SWARM_V_MAX] * ho_side(search, j);
     s->inertia = search->options[HO_SWARM_W];

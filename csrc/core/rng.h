@@ -4,10 +4,10 @@
 
 #include "core/platform.h"
 
+#include <math.h>
+
 typedef struct {
     uint64_t word[4];
-    double spare_normal;
-    bool has_spare;
 } ho_rng;
 
 /* Streams of one seed are independent of each other. */
@@ -55,7 +55,21 @@ HO_INLINE size_t ho_other(ho_rng *rng, size_t n, size_t excluded)
     return drawn + (drawn >= excluded);
 }
 
-double ho_normal(ho_rng *rng);
+#define HO_LAYERS 128
+extern const double ho_ziggurat[HO_LAYERS + 1];
+double ho_normal_at_edge(ho_rng *rng, size_t layer, double x);
+
+/* Marsaglia and Tsang's ziggurat: nearly every draw lands well inside a layer and is done. */
+HO_INLINE double ho_normal(ho_rng *rng)
+{
+    const uint64_t bits = ho_bits(rng);
+    const size_t layer = bits % HO_LAYERS;
+    const double x = ((double)(int64_t)(bits >> 11) * 0x1p-52 - 1) * ho_ziggurat[layer];
+    return fabs(x) < ho_ziggurat[layer + 1] ? x : ho_normal_at_edge(rng, layer, x);
+}
+
+/* -1 or 1. */
+HO_INLINE double ho_sign(ho_rng *rng) { return 1 - 2 * (double)(int64_t)(ho_bits(rng) >> 63); }
 
 /* A random order of 0 .. n - 1. */
 void ho_permutation(ho_rng *rng, size_t *order, size_t n);

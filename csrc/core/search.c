@@ -2,10 +2,22 @@
 
 #include "core/sort.h"
 
+static double share_of(uint64_t spent, uint64_t limit)
+{
+    return limit ? fmin(1, (double)spent / (double)limit) : 0;
+}
+
+double ho_share_spent(const ho_search *search)
+{
+    return fmax(share_of(search->n_evals, search->budget.max_evals),
+                share_of(search->iteration, search->budget.max_iter));
+}
+
 void ho_draw_uniform(ho_search *search, double *x)
 {
-    for (size_t j = 0; j < search->width; j++)
-        x[j] = search->lo[j] + ho_uniform(&search->rng) * (search->hi[j] - search->lo[j]);
+    ho_rng rng = search->rng;
+    for (size_t j = 0; j < search->width; j++) x[j] = ho_across(search, j, ho_uniform(&rng));
+    search->rng = rng;
 }
 
 void ho_clip(const ho_search *search, double *restrict x)
@@ -80,6 +92,7 @@ size_t ho_search_ask(ho_search *search)
             ho_draw_uniform(search, ho_trial(search, i));
     } else {
         search->n_trials = search->algorithm->ask(search, search->state);
+        if (search->algorithm->stays_inside) return search->n_trials;
     }
     for (size_t i = 0; i < search->n_trials; i++) ho_clip(search, ho_trial(search, i));
     return search->n_trials;

@@ -18,6 +18,7 @@ typedef struct ho_search ho_search;
 typedef struct {
     ho_algorithm_info info;
     size_t state_size;
+    bool stays_inside; /* `ask` never leaves the box, so its trials need no clipping */
     /* Optional: 30 agents. `max_evals` is 0 when the budget is not in evaluations. */
     size_t (*default_agents)(size_t width, uint64_t max_evals);
     /* Optional: one per agent. Turns a budget in evaluations into a horizon. */
@@ -108,6 +109,17 @@ HO_INLINE double *ho_take_points(ho_search *search, size_t count)
     return ho_take(search->arena, ho_product(count, search->width), sizeof(double));
 }
 
+HO_INLINE double ho_side(const ho_search *search, size_t j)
+{
+    return search->hi[j] - search->lo[j];
+}
+
+/* The value that lies `share` of the way along side j. */
+HO_INLINE double ho_across(const ho_search *search, size_t j, double share)
+{
+    return search->lo[j] + share * ho_side(search, j);
+}
+
 /* s = t / T, at most 1. */
 HO_INLINE double ho_progress(const ho_search *search)
 {
@@ -131,6 +143,8 @@ HO_INLINE bool ho_keep_if_better(ho_search *search, size_t agent, const double *
     return true;
 }
 
+/* Of the evaluations or the iterations, whichever is further on; at most 1. */
+double ho_share_spent(const ho_search *search);
 void ho_draw_uniform(ho_search *search, double *x);
 void ho_clip(const ho_search *search, double *x);
 /* The agents, best first, in search->order. */

@@ -29,3 +29,10 @@ void ho_argsort(const double *keys, size_t n, size_t *order)
     }
     if (from != order) memcpy(order, from, n * sizeof *order);
 }
+
+size_t ho_argmin(const double *keys, size_t n)
+{
+    size_t least = 0;
+    for (size_t i = 1; i < n; i++) least = keys[i] < keys[least] ? i : least;
+    return least;
+}

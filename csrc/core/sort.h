@@ -7,4 +7,7 @@
  * order. `order` needs room for 2 n entries. */
 void ho_argsort(const double *keys, size_t n, size_t *order);
 
+/* The first of the smallest keys; n >= 1. */
+size_t ho_argmin(const double *keys, size_t n);
+
 #endif
