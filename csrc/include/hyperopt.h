@@ -87,7 +87,7 @@ typedef struct {
 } ho_batch;
 
 typedef struct {
-    ho_status (*evaluate)(void *context, const ho_batch *batch, ho_pool *pool);
+    ho_status (*evaluate)(void *context, const ho_batch *batch, ho_pool *pool); /* pool is set */
     void *context;
     size_t max_batch;      /* points in one call; 0 for no limit */
     size_t evals_per_poll; /* evaluations between looks at the clock; 0 looks after each call */
@@ -112,9 +112,8 @@ const ho_benchmark *ho_benchmark_at(size_t index); /* NULL past the last */
 typedef struct {
     const ho_benchmark *benchmark;
     const double *shift; /* NULL, or one offset per variable: f(x - shift) */
-    double *scratch;     /* room for one point, if shifted */
 } ho_shifted;
-ho_objective ho_benchmark_objective(ho_shifted *shifted, size_t n_variables);
+ho_objective ho_benchmark_objective(ho_shifted *shifted, size_t n_variables); /* borrows it */
 
 /* Remembers the scores of subsets within `bytes` of memory. Borrows what `inner` borrows. */
 typedef struct ho_cache ho_cache;
@@ -201,7 +200,7 @@ ho_status ho_run_tell(ho_run *run, const double *values, size_t count);
 
 /* Asks, evaluates and tells until the run stops, about `seconds` have passed or, if
  * `one_iteration`, an iteration ends. Where it pauses never changes the result. After an error
- * the run is intact and can go on. `pool` may be NULL. */
+ * the run is intact and can go on. */
 ho_status ho_run_advance(ho_run *run, const ho_objective *objective, ho_pool *pool, double seconds,
                          bool one_iteration);
 ho_report ho_run_report(const ho_run *run);

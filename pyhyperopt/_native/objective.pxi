@@ -1,0 +1,137 @@
+# Everything that a run can evaluate, behind one C interface.
+
+cdef class Objective:
+    cdef ho_objective c
+    cdef readonly size_t length, n_threads
+    cdef int kind  # the NumPy type of its points
+    cdef Callee python  # the Python callable underneath, if any
+
+    cdef int finish(self, Call call, ho_status status) except -1:
+        if self.python is not None and self.python.error is not None:
+            call.error, self.python.error = self.python.error, None
+        return call.finish(status)
+
+    def evaluate(self, cnp.ndarray points):
+        """The value of one point, or an array with the value of each row."""
+        cdef bint single = cnp.PyArray_NDIM(points) == 1
+        cdef cnp.npy_intp count = 1 if single else cnp.PyArray_DIM(points, 0)
+        cdef const void *data = data_of(points, self.kind, count * self.length)
+        cdef double value = 0
+        values = None if single else cnp.PyArray_SimpleNew(1, &count, cnp.NPY_DOUBLE)
+        cdef ho_batch batch = ho_batch(
+            points=data, count=count, length=self.length, floors=NULL, bounded=NULL,
+            values=&value if single else <double *>cnp.PyArray_DATA(values),
+        )
+        cdef Call call = Call.__new__(Call, self.n_threads)
+        cdef ho_status status
+        with nogil:
+            status = self.c.evaluate(self.c.context, &batch, call.pool)
+        self.finish(call, status)
+        return value if single else values
+
+
+cdef double as_number(value) except? -1:
+    if isinstance(value, float):
+        return value
+    if isinstance(value, cnp.ndarray) and value.size == 1:
+        value = value.item()
+    if not isinstance(value, (complex, np.complexfloating, cnp.ndarray)):
+        try:
+            return value
+        except TypeError:
+            pass
+    raise TypeError(f"The objective must return one real number, but returned {value!r:.80}.")
+
+
+cdef ho_status call_python(void *context, const ho_batch *batch, ho_pool *pool) noexcept with gil:
+    cdef Callee self = <Callee>context
+    cdef Py_ssize_t length = batch.length, count = batch.count
+    try:
+        if self.batched:
+            values = self.fn(copy_of(batch.points, self.kind, length, count))
+            memcpy(batch.values, data_of(values, cnp.NPY_DOUBLE, count), count * sizeof(double))
+        else:
+            batch.values[0] = as_number(self.fn(copy_of(batch.points, self.kind, length)))
+    except BaseException as error:
+        self.error = error
+        return HO_ERR_OBJECTIVE
+    return HO_OK
+
+
+@cython.final
+cdef class PythonFunction(Objective):
+    """`fn(point)`, or with `batch` `fn(points)` giving a float64 array; 0 is any number."""
+
+    def __init__(self, fn, size_t length, bint masks, batch=None):
+        self.length, self.n_threads = length, 1
+        self.kind = cnp.NPY_BOOL if masks else cnp.NPY_DOUBLE
+        self.python = Callee()
+        self.python.fn, self.python.kind, self.python.batched = fn, self.kind, batch is not None
+        self.c = ho_objective(call_python, <void *>self.python, 1 if batch is None else batch, 0)
+
+
+@cython.final
+cdef class Callee:
+    cdef object fn, error
+    cdef int kind
+    cdef bint batched
+
+
+# A spare trailing argument is harmless in C, and a 64-bit count serves any integer parameter.
+ctypedef double (*point_first)(double *, size_t, void *) noexcept nogil
+ctypedef double (*count_first)(size_t, double *, void *) noexcept nogil
+
+
+cdef double call_count_first(double *x, size_t n, void *address) noexcept nogil:
+    return (<count_first>address)(n, x, NULL)
+
+
+@cython.final
+cdef class CFunction(Objective):
+    cdef ho_function function
+    cdef object owner
+
+    def __init__(self, owner, size_t address, bint count_comes_first, size_t length, size_t n_threads):
+        self.owner, self.length, self.n_threads, self.kind = owner, length, n_threads, cnp.NPY_DOUBLE
+        if count_comes_first:
+            self.function = ho_function(call_count_first, <void *>address)
+        else:
+            self.function = ho_function(<point_first>address, NULL)
+        self.c = ho_function_objective(&self.function, n_threads)
+
+
+def benchmarks():
+    """(lower, upper, argmin, minimum per variable) of each test function, by name."""
+    found = {}
+    cdef const ho_benchmark *b = ho_benchmark_at(0)
+    while b != NULL:
+        found[b.name.decode()] = (b.lower, b.upper, b.argmin, b.minimum_per_variable)
+        b = ho_benchmark_at(len(found))
+    return found
+
+
+@cython.final
+cdef class Benchmark(Objective):
+    cdef ho_shifted shifted
+    cdef object shift
+
+    def __init__(self, str name, size_t length, shift):
+        self.shift, self.length, self.n_threads, self.kind = shift, length, 1, cnp.NPY_DOUBLE
+        self.shifted.benchmark = ho_benchmark_at(list(benchmarks()).index(name))
+        self.shifted.shift = <const double *>data_of(shift, cnp.NPY_DOUBLE, length)
+        self.c = ho_benchmark_objective(&self.shifted, length)
+
+
+@cython.final
+cdef class Cached(Objective):
+    cdef ho_cache *cache
+    cdef Objective inner
+
+    def __init__(self, Objective inner not None, size_t max_bytes):
+        self.inner, self.python, self.kind = inner, inner.python, inner.kind
+        self.length, self.n_threads = inner.length, inner.n_threads
+        check(ho_cache_new(inner.c, inner.length, max_bytes, &self.cache))
+        self.c = ho_cache_objective(self.cache)
+
+    def __dealloc__(self):
+        ho_cache_free(self.cache)

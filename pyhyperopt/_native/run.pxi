@@ -1,0 +1,162 @@
+# The registry and the ask/tell run.
+
+HISTORY = np.dtype([("nfev", np.int64), ("fun", np.float64)])
+STOPS = (None, "max_evals", "max_iter", "max_time", "target", "patience")
+
+
+def algorithms():
+    """(name, title, least agents, one at a time, options) for each algorithm."""
+    found = []
+    cdef const ho_algorithm_info *info = ho_algorithm_at(0)
+    cdef const ho_option *o
+    while info != NULL:
+        options = []
+        for i in range(info.n_options):
+            o = &info.options[i]
+            choices = tuple(o.choices.decode().split("|")) if o.choices != NULL else ()
+            options.append(
+                (o.name.decode(), o.fallback, o.low, o.high, o.integer, choices, o.meaning.decode())
+            )
+        found.append(
+            (info.name.decode(), info.title.decode(), info.min_agents, info.one_at_a_time, options)
+        )
+        info = ho_algorithm_at(len(found))
+    return found
+
+
+cdef ho_subset_rules rules_of(dict subsets, size_t length) except *:
+    return ho_subset_rules(
+        transfer=subsets["transfer"],
+        limit=subsets["limit"],
+        min_size=subsets["min_size"],
+        max_size=subsets["max_size"],
+        unit_of=<const int32_t *>data_of(subsets.get("unit_of"), cnp.NPY_INT32, length),
+        size_cost=<const double *>data_of(subsets.get("size_cost"), cnp.NPY_DOUBLE, length + 1),
+        perfect=subsets.get("perfect", 0),
+        weight=subsets.get("weight", 0),
+        log_offset=subsets.get("log_offset", 0),
+    )
+
+
+@cython.final
+cdef class Run:
+    cdef ho_run *run
+    cdef Guard guard
+    cdef size_t length
+    cdef int kind
+    cdef readonly object stop
+    cdef readonly uint64_t nfev, nit
+
+    def __cinit__(
+        self, *, str algorithm, dict options, int space, double p_norm, size_t n_agents,
+        size_t length, lower=None, upper=None, dict subsets=None, starts, bint maximize,
+        uint64_t seed, uint64_t max_evals, uint64_t max_iter, double max_time, target,
+        uint64_t patience, bint keep_journal,
+    ):
+        self.guard, self.length = Guard(), length
+        self.kind = cnp.NPY_DOUBLE if subsets is None else cnp.NPY_BOOL
+        cdef ho_subset_rules rules
+        if subsets is not None:
+            rules = rules_of(subsets, length)
+        cdef ho_setting[32] settings
+        names = [name.encode() for name in options][:32]
+        for i, name in enumerate(names):
+            settings[i] = ho_setting(<bytes>name, options[name.decode()])
+        cdef bytes algorithm_name = algorithm.encode()
+        cdef double goal = 0 if target is None else target
+        cdef size_t n_starts = 0 if starts is None else len(starts)
+        cdef ho_config config = ho_config(
+            algorithm=algorithm_name, settings=settings, n_settings=len(names), n_agents=n_agents,
+            space=space, p_norm=p_norm, length=length,
+            lower=<const double *>data_of(lower, cnp.NPY_DOUBLE, length),
+            upper=<const double *>data_of(upper, cnp.NPY_DOUBLE, length),
+            subsets=NULL if subsets is None else &rules,
+            starts=data_of(starts, self.kind, n_starts * length), n_starts=n_starts,
+            maximize=maximize, seed=seed, max_evals=max_evals, max_iter=max_iter,
+            patience=patience, max_time=max_time, target=NULL if target is None else &goal,
+            keep_journal=keep_journal,
+        )
+        check(ho_run_new(&config, &self.run))
+
+    def __dealloc__(self):
+        ho_run_free(self.run)
+
+    cdef void leave(self) noexcept:
+        cdef ho_report report = ho_run_report(self.run)
+        self.stop, self.nfev, self.nit = STOPS[report.stop], report.n_evals, report.n_iterations
+        self.guard.leave()
+
+    def ask(self):
+        cdef const void *points
+        self.guard.enter()
+        try:
+            count = ho_run_ask(self.run, &points)
+            return copy_of(points, self.kind, self.length, count)
+        finally:
+            self.guard.leave()
+
+    def tell(self, values):
+        cdef const double *data = <const double *>data_of(values, cnp.NPY_DOUBLE)
+        cdef size_t count = len(values)
+        self.guard.enter()
+        cdef ho_status status = ho_run_tell(self.run, data, count)
+        self.leave()
+        check(status)
+
+    def advance(self, Objective objective not None, double seconds, bint one_iteration):
+        if objective.length != self.length or objective.kind != self.kind:
+            raise ValueError("The objective takes other points than this run proposes.")
+        cdef Call call = Call.__new__(Call, objective.n_threads)
+        cdef ho_status status
+        self.guard.enter()
+        if objective.python is None:
+            with nogil:
+                status = ho_run_advance(self.run, &objective.c, call.pool, seconds, one_iteration)
+        else:
+            status = ho_run_advance(self.run, &objective.c, call.pool, seconds, one_iteration)
+        self.leave()
+        objective.finish(call, status)
+
+    def report(self):
+        """(best point or None, its value, its raw value, share of the budget spent, history)"""
+        cdef ho_report r
+        self.guard.enter()
+        try:
+            r = ho_run_report(self.run)
+            point = None if r.point == NULL else copy_of(r.point, self.kind, self.length)
+            history = copy_of(r.history, cnp.NPY_UINT8, r.n_history * sizeof(ho_milestone))
+            return point, r.value, r.raw, r.progress, history.view(HISTORY)
+        finally:
+            self.guard.leave()
+
+    def front(self):
+        """(members, raw value) of the best subset of each size, smallest first."""
+        cdef cnp.ndarray mask = np.empty(self.length, bool)
+        cdef double raw = 0
+        self.guard.enter()
+        try:
+            return [
+                (np.flatnonzero(mask), raw)
+                for size in range(1, self.length + 1)
+                if ho_run_front(self.run, size, <uint8_t *>cnp.PyArray_DATA(mask), &raw)
+            ]
+        finally:
+            self.guard.leave()
+
+    def take_journal(self):
+        cdef const ho_entry *entries
+        self.guard.enter()
+        try:
+            count = ho_run_take_journal(self.run, &entries)
+            return (<const char *>entries)[:count * sizeof(ho_entry)] if count else b""
+        finally:
+            self.guard.leave()
+
+    def replay(self, bytes journal):
+        """False if the journal was written by another search."""
+        cdef cnp.ndarray aligned = np.frombuffer(journal, np.uint8).copy()
+        cdef size_t count = len(journal) // sizeof(ho_entry)
+        self.guard.enter()
+        cdef ho_status status = ho_run_replay(self.run, <ho_entry *>cnp.PyArray_DATA(aligned), count)
+        self.leave()
+        return status != HO_ERR_MISMATCH and check(status) == 0

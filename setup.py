@@ -1,0 +1,72 @@
+"""Builds the one extension: the C library plus its Cython wrapper."""
+
+import os
+import platform
+import sysconfig
+from pathlib import Path
+
+import numpy
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+# Only these files may use the wider instructions; the library picks among them at run time.
+GCC_ISA_FLAGS = {
+    "kernels_avx2.c": ["-mavx2", "-mfma"],
+    "kernels_avx512.c": ["-mavx512f", "-mavx512bw", "-mavx512dq", "-mfma"],
+}
+MSVC_ISA_FLAGS = {"kernels_avx2.c": ["/arch:AVX2"], "kernels_avx512.c": ["/arch:AVX512"]}
+GCC_FLAGS = [
+    "-std=c11",
+    "-O3",
+    "-g0",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fvisibility=hidden",
+]
+MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise"]
+
+
+def library_files(pattern: str) -> list[str]:
+    folders = ("include", "core", "algorithms", "fitness", "simd")
+    return sorted(path.as_posix() for name in folders for path in Path("csrc", name).glob(pattern))
+
+
+def targets_x86() -> bool:
+    target = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
+    if "universal" in target:
+        target = platform.machine()
+    return "x86_64" in target or "amd64" in target
+
+
+class BuildWithFlagsPerFile(build_ext):
+    def build_extension(self, ext: Extension) -> None:
+        msvc = self.compiler.compiler_type == "msvc"
+        ext.extra_compile_args = MSVC_FLAGS if msvc else GCC_FLAGS
+        ext.extra_link_args = [] if msvc else ["-pthread"]
+        isa_flags = (MSVC_ISA_FLAGS if msvc else GCC_ISA_FLAGS) if targets_x86() else {}
+        for name, flags in isa_flags.items():
+            source = f"csrc/simd/{name}"
+            if source in ext.sources:
+                ext.sources.remove(source)
+                ext.depends.append(source)
+                ext.extra_objects += self.compiler.compile(
+                    [source],
+                    output_dir=self.build_temp,
+                    include_dirs=ext.include_dirs,
+                    extra_postargs=ext.extra_compile_args + flags,
+                )
+        super().build_extension(ext)
+
+
+core = Extension(
+    "pyhyperopt._native.core",
+    sources=["pyhyperopt/_native/core.pyx", *library_files("*.c")],
+    depends=library_files("*.h"),
+    include_dirs=["csrc", "csrc/include", numpy.get_include()],
+    define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+)
+setup(
+    ext_modules=cythonize([core], build_dir="build/cython"),
+    cmdclass={"build_ext": BuildWithFlagsPerFile},
+)
