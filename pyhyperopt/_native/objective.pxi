@@ -18,10 +18,8 @@ cdef class Objective:
         cdef const void *data = data_of(points, self.kind, count * self.length)
         cdef double value = 0
         values = None if single else cnp.PyArray_SimpleNew(1, &count, cnp.NPY_DOUBLE)
-        cdef ho_batch batch = ho_batch(
-            points=data, count=count, length=self.length, floors=NULL, bounded=NULL,
-            values=&value if single else <double *>cnp.PyArray_DATA(values),
-        )
+        cdef double *out = &value if single else <double *>cnp.PyArray_DATA(values)
+        cdef ho_batch batch = ho_batch(data, count, self.length, NULL, NULL, out)
         cdef Call call = Call.__new__(Call, self.n_threads)
         cdef ho_status status
         with nogil:

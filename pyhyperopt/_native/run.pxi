@@ -25,17 +25,14 @@ def algorithms():
 
 
 cdef ho_subset_rules rules_of(dict subsets, size_t length) except *:
-    return ho_subset_rules(
-        transfer=subsets["transfer"],
-        limit=subsets["limit"],
-        min_size=subsets["min_size"],
-        max_size=subsets["max_size"],
-        unit_of=<const int32_t *>data_of(subsets.get("unit_of"), cnp.NPY_INT32, length),
-        size_cost=<const double *>data_of(subsets.get("size_cost"), cnp.NPY_DOUBLE, length + 1),
-        perfect=subsets.get("perfect", 0),
-        weight=subsets.get("weight", 0),
-        log_offset=subsets.get("log_offset", 0),
-    )
+    cdef ho_subset_rules rules
+    rules.transfer, rules.limit = subsets["transfer"], subsets["limit"]
+    rules.min_size, rules.max_size = subsets["min_size"], subsets["max_size"]
+    rules.unit_of = <const int32_t *>data_of(subsets.get("unit_of"), cnp.NPY_INT32, length)
+    rules.size_cost = <const double *>data_of(subsets.get("size_cost"), cnp.NPY_DOUBLE, length + 1)
+    rules.perfect, rules.weight = subsets.get("perfect", 0), subsets.get("weight", 0)
+    rules.log_offset = subsets.get("log_offset", 0)
+    return rules
 
 
 @cython.final
@@ -61,21 +58,21 @@ cdef class Run:
         cdef ho_setting[32] settings
         names = [name.encode() for name in options][:32]
         for i, name in enumerate(names):
-            settings[i] = ho_setting(<bytes>name, options[name.decode()])
+            settings[i].name, settings[i].value = <bytes>name, options[name.decode()]
         cdef bytes algorithm_name = algorithm.encode()
         cdef double goal = 0 if target is None else target
         cdef size_t n_starts = 0 if starts is None else len(starts)
-        cdef ho_config config = ho_config(
-            algorithm=algorithm_name, settings=settings, n_settings=len(names), n_agents=n_agents,
-            space=space, p_norm=p_norm, length=length,
-            lower=<const double *>data_of(lower, cnp.NPY_DOUBLE, length),
-            upper=<const double *>data_of(upper, cnp.NPY_DOUBLE, length),
-            subsets=NULL if subsets is None else &rules,
-            starts=data_of(starts, self.kind, n_starts * length), n_starts=n_starts,
-            maximize=maximize, seed=seed, max_evals=max_evals, max_iter=max_iter,
-            patience=patience, max_time=max_time, target=NULL if target is None else &goal,
-            keep_journal=keep_journal,
-        )
+        cdef ho_config config
+        config.algorithm, config.settings, config.n_settings = algorithm_name, settings, len(names)
+        config.n_agents, config.space, config.p_norm = n_agents, space, p_norm
+        config.length, config.maximize, config.seed = length, maximize, seed
+        config.lower = <const double *>data_of(lower, cnp.NPY_DOUBLE, length)
+        config.upper = <const double *>data_of(upper, cnp.NPY_DOUBLE, length)
+        config.subsets = NULL if subsets is None else &rules
+        config.starts, config.n_starts = data_of(starts, self.kind, n_starts * length), n_starts
+        config.max_evals, config.max_iter, config.max_time = max_evals, max_iter, max_time
+        config.target = NULL if target is None else &goal
+        config.patience, config.keep_journal = patience, keep_journal
         check(ho_run_new(&config, &self.run))
 
     def __dealloc__(self):
