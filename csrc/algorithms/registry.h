@@ -23,7 +23,9 @@
     X(tunicate)                                                                                    \
     X(ao)                                                                                          \
     X(lshade)                                                                                      \
-    X(random)
+    X(cmaes)                                                                                       \
+    X(random)                                                                                      \
+    X(auto)
 
 #define HO_DECLARE(entry) extern const ho_algorithm ho_##entry;
 HO_ALGORITHMS(HO_DECLARE)
