@@ -169,7 +169,7 @@ def ba(r, x, f, f_max=100):
 
 
 def flight(r, a, c):
-    levy, normal = r.draws(r.levy, r.normal)
+    levy, normal = r.draws(r.levy)[0], r.draws(r.normal)[0]
     return a + 0.01 * levy * normal * (a - c)
 
 

@@ -64,8 +64,8 @@ static size_t ask(ho_search *search, void *state)
         for (size_t j = 0; j < width; j++) y[j] = (1 - progress) * g[j] + u * (s->mean[j] - g[j]);
     } else if (exploring) { /* contour flight */
         const double *other = ho_any_agent(search);
-        for (size_t j = 0; j < width; j++)
-            y[j] = g[j] * ho_levy(rng, &s->law) + other[j] + u * s->spiral[j];
+        ho_fill_levy(rng, &s->law, y, width);
+        for (size_t j = 0; j < width; j++) y[j] = g[j] * y[j] + other[j] + u * s->spiral[j];
     } else if (expanded) { /* low flight */
         const double alpha = search->options[ALPHA], delta = search->options[DELTA];
         const double share = ho_uniform(rng);
@@ -73,8 +73,9 @@ static size_t ask(ho_search *search, void *state)
             y[j] = alpha * (g[j] - s->mean[j]) - u + delta * ho_across(search, j, share);
     } else { /* walk and grab */
         const double g2 = 2 * (1 - progress), offset = ho_uniform(rng) * s->g1;
+        ho_fill_levy(rng, &s->law, y, width);
         for (size_t j = 0; j < width; j++)
-            y[j] = s->quality * g[j] - u * s->g1 * x[j] - g2 * ho_levy(rng, &s->law) + offset;
+            y[j] = s->quality * g[j] - u * s->g1 * x[j] - g2 * y[j] + offset;
     }
     return ho_challenge(search, search->turn);
 }

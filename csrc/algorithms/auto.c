@@ -14,7 +14,7 @@
 #define SCAN_SHARE 0.3
 
 #define RESTART_SIGMA 0.1
-enum { GROWTH = 6, EVALS_PER_HOP_COORDINATE = 50 };
+enum { GROWTH = 6, EVALS_PER_DESCENT = 100 /* per coordinate */ };
 /* Descents from random points: to try after the first CMA-ES, after later ones, after a good one.
  */
 enum { FIRST_HOPS = 4, LATER_HOPS = 1, EARNED_HOPS = 8 };
@@ -72,7 +72,8 @@ static void choose_phase(ho_search *search, auto_state *s)
     const double left = evals_left(search), width = (double)search->width;
     const double points_per_line = fmin(HO_SCAN_MAX_POINTS, SCAN_SHARE * left / width);
     if (!s->polished && s->phase != POLISH && left > 4 * width) {
-        enter(search, s, POLISH, s->evolved ? INFINITY : FIRST_POLISH_SHARE * left);
+        const double first = fmax(FIRST_POLISH_SHARE * left, EVALS_PER_DESCENT * width);
+        enter(search, s, POLISH, s->evolved ? INFINITY : first);
         ho_descent_begin(search, &s->descent, search->best);
     } else if (!s->evolved) {
         const bool interrupting = s->phase == POLISH && !s->polished;
@@ -82,7 +83,7 @@ static void choose_phase(ho_search *search, auto_state *s)
         enter(search, s, SCAN, SCAN_SHARE * left);
         ho_scan_begin(search, &s->scan, (size_t)points_per_line);
     } else if (s->hops_left > 0) {
-        enter(search, s, HOP, EVALS_PER_HOP_COORDINATE * width);
+        enter(search, s, HOP, EVALS_PER_DESCENT * width);
         ho_descent_begin(search, &s->descent, NULL);
     } else {
         enter(search, s, EVOLVE, INFINITY);
@@ -139,7 +140,9 @@ static bool tell(ho_search *search, void *state, const double *values)
 {
     auto_state *s = state;
     const bool finished = tell_phase(search, s, values);
-    if (finished || (double)search->n_evals >= s->ends_at) {
+    /* A descent cannot move an integer, so CMA-ES goes first. The descent resumes afterwards. */
+    const bool is_blind = s->phase == POLISH && !s->evolved && s->descent.found_flat;
+    if (finished || (double)search->n_evals >= s->ends_at || is_blind) {
         review_phase(search, s, finished);
         choose_phase(search, s);
     }

@@ -141,7 +141,7 @@ size_t ho_cma_ask(ho_search *search, ho_cma *cma)
     const size_t n = search->width;
     for (size_t i = 0; i < cma->lambda; i++) {
         double *z = cma->z + i * n, *y = cma->y + i * n, *x = ho_trial(search, i);
-        for (size_t j = 0; j < n; j++) z[j] = ho_normal(&search->rng);
+        ho_fill_normals(&search->rng, z, n);
         for (size_t j = 0; j < n; j++) {
             y[j] = cma->diagonal ? cma->root[j] * z[j] : ho_dot(cma->root + j * n, z, j + 1);
             x[j] = fold(cma->mean[j] + cma->sigma * y[j] * ho_side(search, j), search->lo[j],

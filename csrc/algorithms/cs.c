@@ -83,8 +83,8 @@ static size_t ask_single(ho_search *search, cs_state *s)
     double *y = ho_trial(search, 0);
     if (s->step == 0) {
         const double *x = ho_any_agent(search);
-        for (size_t j = 0; j < search->width; j++)
-            y[j] = x[j] + s->scale * ho_levy(&search->rng, &s->law);
+        ho_fill_levy(&search->rng, &s->law, y, search->width);
+        for (size_t j = 0; j < search->width; j++) y[j] = x[j] + s->scale * y[j];
         s->nest = ho_below(&search->rng, search->n_agents);
     } else {
         if (s->step == 1) ho_rank_agents(search);

@@ -22,7 +22,7 @@ void ho_descent_begin(ho_search *search, ho_descent *d, const double *x)
     d->stage = HO_PROBE;
     d->n_slopes = d->n_pairs = 0;
     d->recent_gain = 0;
-    d->has_moved = false;
+    d->has_moved = d->found_flat = false;
 }
 
 static double *row(const ho_search *search, double *ring, size_t pair)
@@ -115,6 +115,7 @@ static bool tell_slopes(ho_search *search, ho_descent *d, const double *values)
         const size_t j = d->n_slopes++;
         const double h = (ho_trial(search, i)[j] - d->x[j]) / ho_side(search, j);
         const double slope = (values[i] - d->value) / h;
+        d->found_flat |= slope == 0 && !d->has_moved;
         d->gradient[j] = isfinite(slope) ? slope : 0;
     }
     if (d->n_slopes < search->width) return false;

@@ -21,6 +21,7 @@ typedef struct {
     size_t n_rounds;
     double recent_gain;
     bool has_moved;
+    bool found_flat; /* a coordinate that made no difference at the start */
 } ho_descent;
 
 void ho_descent_setup(ho_search *search, ho_descent *descent);

@@ -19,8 +19,9 @@ static size_t ask(ho_search *search, void *law)
     const double *x = ho_agent(search, search->turn);
     double *y = ho_trial(search, 0);
     if (ho_uniform(rng) > search->options[P]) {
+        ho_fill_levy(rng, law, y, search->width);
         for (size_t j = 0; j < search->width; j++)
-            y[j] = x[j] + HO_LEVY_SCALE * ho_levy(rng, law) * (search->best[j] - x[j]);
+            y[j] = x[j] + HO_LEVY_SCALE * y[j] * (search->best[j] - x[j]);
     } else {
         const size_t a = ho_below(rng, search->n_agents), c = ho_other(rng, search->n_agents, a);
         ho_add_difference(search, y, x, ho_uniform(rng), ho_agent(search, a), ho_agent(search, c));

@@ -68,8 +68,9 @@ void ho_add_difference(const ho_search *search, double *y, const double *base, d
 void ho_levy_flight(ho_search *search, const ho_levy_law *law, double scale, double *y,
                     const double *x, const double *anchor)
 {
-    for (size_t j = 0; j < search->width; j++) {
-        const double step = scale * ho_levy(&search->rng, law);
-        y[j] = x[j] + step * ho_normal(&search->rng) * (x[j] - anchor[j]);
-    }
+    ho_fill_levy(&search->rng, law, y, search->width);
+    ho_rng rng = search->rng;
+    for (size_t j = 0; j < search->width; j++)
+        y[j] = x[j] + scale * y[j] * ho_normal(&rng) * (x[j] - anchor[j]);
+    search->rng = rng;
 }

@@ -1,5 +1,7 @@
 #include "core/rng.h"
 
+#include <string.h>
+
 ho_rng ho_rng_seeded(uint64_t seed, uint64_t stream)
 {
     ho_rng rng = {0};
@@ -56,6 +58,13 @@ double ho_normal_at_edge(ho_rng *rng, size_t layer, double x)
     return bottom + ho_uniform(rng) * (top - bottom) < bell(x) ? x : ho_normal(rng);
 }
 
+void ho_fill_normals(ho_rng *rng, double *out, size_t n)
+{
+    ho_rng local = *rng;
+    for (size_t i = 0; i < n; i++) out[i] = ho_normal(&local);
+    *rng = local;
+}
+
 void ho_permutation(ho_rng *rng, size_t *order, size_t n)
 {
     for (size_t i = 0; i < n; i++) {
@@ -73,8 +82,35 @@ ho_levy_law ho_levy_law_of(double beta)
     return (ho_levy_law){pow(above / below, 1 / beta), -1 / beta};
 }
 
-double ho_levy(ho_rng *rng, const ho_levy_law *law)
+/* For the usual beta of 1.5, where pow would take most of a flight's time. A third of the bits is a
+ * guess within 4%, and two steps of fourth order make it exact to rounding. */
+HO_INLINE double inverse_cube_root(double x)
 {
-    const double step = law->sigma * ho_normal(rng);
-    return step * pow(fabs(ho_normal(rng)) + 1e-30, law->exponent);
+    uint64_t bits;
+    double root;
+    memcpy(&bits, &x, sizeof bits);
+    bits = (0x553ef0ffu - ((bits >> 32) * 0x55555556u >> 32)) << 32;
+    memcpy(&root, &bits, sizeof root);
+    for (int i = 0; i < 2; i++) {
+        const double error = 1 - (x * root) * (root * root);
+        root += root * error * (1.0 / 3 + error * (2.0 / 9 + error * (14.0 / 81)));
+    }
+    return root;
+}
+
+void ho_fill_levy(ho_rng *rng, const ho_levy_law *law, double *out, size_t n)
+{
+    enum { BLOCK = 64 }; /* drawing and arithmetic go in separate loops, so that neither waits */
+    const double sigma = law->sigma, exponent = law->exponent;
+    double normals[2 * BLOCK];
+    for (size_t first = 0; first < n; first += BLOCK) {
+        const size_t count = ho_min(BLOCK, n - first);
+        ho_fill_normals(rng, normals, 2 * count);
+        for (size_t i = 0; i < count; i++) {
+            const double divisor = fabs(normals[2 * i + 1]) + 1e-30;
+            const double power = exponent == -1 / 1.5 ? inverse_cube_root(divisor * divisor)
+                                                      : pow(divisor, exponent);
+            out[first + i] = sigma * normals[2 * i] * power;
+        }
+    }
 }

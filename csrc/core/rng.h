@@ -65,11 +65,17 @@ HO_INLINE double ho_normal(ho_rng *rng)
     const uint64_t bits = ho_bits(rng);
     const size_t layer = bits % HO_LAYERS;
     const double x = ((double)(int64_t)(bits >> 11) * 0x1p-52 - 1) * ho_ziggurat[layer];
-    return fabs(x) < ho_ziggurat[layer + 1] ? x : ho_normal_at_edge(rng, layer, x);
+    if (fabs(x) < ho_ziggurat[layer + 1]) return x;
+    ho_rng copy = *rng; /* so that the caller's generator can stay in registers */
+    const double settled = ho_normal_at_edge(&copy, layer, x);
+    *rng = copy;
+    return settled;
 }
 
 /* -1 or 1. */
 HO_INLINE double ho_sign(ho_rng *rng) { return 1 - 2 * (double)(int64_t)(ho_bits(rng) >> 63); }
+
+void ho_fill_normals(ho_rng *rng, double *out, size_t n);
 
 /* A random order of 0 .. n - 1. */
 void ho_permutation(ho_rng *rng, size_t *order, size_t n);
@@ -79,6 +85,6 @@ typedef struct {
     double sigma, exponent;
 } ho_levy_law;
 ho_levy_law ho_levy_law_of(double beta);
-double ho_levy(ho_rng *rng, const ho_levy_law *law);
+void ho_fill_levy(ho_rng *rng, const ho_levy_law *law, double *out, size_t n);
 
 #endif
