@@ -1,21 +1,28 @@
 """Metaheuristic optimisation and wrapper feature selection on a C core."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pyhyperopt import _lazy
+
 if TYPE_CHECKING:
-    from pyhyperopt import fs, functions, hypercomplex, study
-    from pyhyperopt._binary import Binary
-    from pyhyperopt._checkpoint import CheckpointError, read_checkpoint
-    from pyhyperopt._opf import OPFClassifier, opf_accuracy
-    from pyhyperopt._optimizer import Optimizer, optimize
-    from pyhyperopt._registry import algorithms
-    from pyhyperopt._result import Result
-    from pyhyperopt._variables import Choice, Integer, Real
+    from pyhyperopt import fs as fs
+    from pyhyperopt import functions as functions
+    from pyhyperopt import hypercomplex as hypercomplex
+    from pyhyperopt._binary import Binary as Binary
+    from pyhyperopt._checkpoint import CheckpointError as CheckpointError
+    from pyhyperopt._checkpoint import read_checkpoint as read_checkpoint
+    from pyhyperopt._metrics import opf_accuracy as opf_accuracy
+    from pyhyperopt._opf import OPFClassifier as OPFClassifier
+    from pyhyperopt._optimizer import Optimizer as Optimizer
+    from pyhyperopt._optimizer import optimize as optimize
+    from pyhyperopt._registry import algorithms as algorithms
+    from pyhyperopt._result import Result as Result
+    from pyhyperopt._variables import Choice as Choice
+    from pyhyperopt._variables import Integer as Integer
+    from pyhyperopt._variables import Real as Real
 
 __version__ = "0.1.0"
 
-# Each name loads on first use, so that importing the package costs next to nothing.
 _HOMES = {
     "Binary": "_binary",
     "CheckpointError": "_checkpoint",
@@ -26,38 +33,19 @@ _HOMES = {
     "Real": "_variables",
     "Result": "_result",
     "algorithms": "_registry",
-    "opf_accuracy": "_opf",
+    "fs": "fs",
+    "functions": "functions",
+    "hypercomplex": "hypercomplex",
+    "opf_accuracy": "_metrics",
     "optimize": "_optimizer",
     "read_checkpoint": "_checkpoint",
 }
-
-__all__ = [
-    "Binary",
-    "CheckpointError",
-    "Choice",
-    "Integer",
-    "OPFClassifier",
-    "Optimizer",
-    "Real",
-    "Result",
-    "algorithms",
-    "fs",
-    "functions",
-    "hypercomplex",
-    "opf_accuracy",
-    "optimize",
-    "read_checkpoint",
-    "study",
-]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = import_module(f"{__name__}.{_HOMES.get(name, name)}")
-    found = globals()[name] = getattr(module, name) if name in _HOMES else module
-    return found
+    return _lazy.load(__name__, _HOMES, name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*_HOMES, "__version__"]

@@ -8,6 +8,8 @@
 #define POLL_SECONDS 0.05
 /* Waking a sleeper takes longer than many evaluations, so an idle worker stays up this long. */
 #define SPIN_SECONDS 300e-6
+#define SHORTEST_TO_SHARE 40e-6
+#define WORTH_STARTING 300e-6
 
 typedef struct {
     ho_pool *pool;
@@ -20,7 +22,7 @@ struct ho_pool {
     bool started;
     bool (*interrupted)(void *);
     void *context;
-    double next_poll;
+    double next_poll, shareable_seconds;
     ho_atomic cancelled;
 
     ho_monitor monitor; /* guards `open`, `quit`, and the loop while it is being set */
@@ -48,7 +50,13 @@ ho_status ho_pool_new(size_t n_threads, bool (*interrupted)(void *), void *conte
 }
 
 size_t ho_pool_size(const ho_pool *pool) { return pool->size; }
-bool ho_pool_started(const ho_pool *pool) { return pool->started; }
+
+ho_team ho_team_for(ho_pool *pool, double seconds)
+{
+    if (seconds < SHORTEST_TO_SHARE || pool->size < 2) return ho_alone(pool, 0);
+    pool->shareable_seconds += seconds;
+    return pool->shareable_seconds < WORTH_STARTING ? ho_alone(pool, 0) : ho_whole_pool(pool);
+}
 
 void *ho_pool_scratch(ho_pool *pool, size_t worker, size_t bytes)
 {

@@ -20,8 +20,8 @@ typedef ho_status (*ho_task)(void *context, size_t index, size_t worker);
 ho_status ho_for(ho_team team, size_t n_tasks, ho_task task, void *context);
 
 size_t ho_pool_size(const ho_pool *pool);
-/* True while the workers are up, so that sharing a small loop costs little. */
-bool ho_pool_started(const ho_pool *pool);
+/* The whole pool if work of about this length gains from it, or else the caller alone. */
+ho_team ho_team_for(ho_pool *pool, double seconds);
 /* HO_ERR_INTERRUPTED once the user has asked to stop. */
 ho_status ho_pool_poll(ho_pool *pool, size_t worker);
 /* The same for the calling thread, when it has just read the clock. */

@@ -53,7 +53,7 @@ static void rank_units(ho_subsets *s, const double *position)
 static uint8_t member_bit(const ho_subsets *s, size_t member)
 {
     const int32_t unit = s->rules.unit_of[member];
-    return unit >= 0 ? s->chosen[unit] : unit == HO_ALWAYS;
+    return unit == HO_ALWAYS ? 1 : s->chosen[unit];
 }
 
 static bool within_limits(const ho_subsets *s, size_t size)
@@ -123,7 +123,7 @@ static ho_status weigh_units(ho_subsets *s, ho_arena *arena)
     if (arena->failed) return HO_ERR_MEMORY;
     for (size_t i = 0; i < s->length; i++) {
         const int64_t unit = unit_of ? unit_of[i] : (int64_t)i;
-        if (unit < HO_NEVER || unit >= (int64_t)s->length) return HO_ERR_ARGUMENT;
+        if (unit < HO_ALWAYS || unit >= (int64_t)s->length) return HO_ERR_ARGUMENT;
         s->n_always += unit == HO_ALWAYS;
         if (unit < 0) continue;
         s->heaviest = ho_max(s->heaviest, ++s->weight[unit]);

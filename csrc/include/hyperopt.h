@@ -127,13 +127,13 @@ typedef enum { HO_REAL, HO_QUATERNION, HO_OCTONION } ho_space_kind;
 
 typedef enum { HO_THRESHOLD, HO_S1, HO_S2, HO_S3, HO_S4, HO_V1, HO_V2, HO_V3, HO_V4 } ho_transfer;
 
-enum { HO_ALWAYS = -1, HO_NEVER = -2 };
+enum { HO_ALWAYS = -1 };
 
 typedef struct {
     ho_transfer transfer;
     double limit;              /* S and V positions lie in [-limit, limit] */
     size_t min_size, max_size; /* in members; at least 1 */
-    /* NULL, or per member the unit (0, 1, ...) that it moves with, HO_ALWAYS or HO_NEVER. */
+    /* NULL, or per member the unit (0, 1, ...) that it moves with, or HO_ALWAYS. */
     const int32_t *unit_of;
     /* With `size_cost` (length + 1 entries) the objective gives a score, and the run minimises
      * g(weight (perfect - score)) + size_cost[size], where g is ln(loss + log_offset) if
@@ -256,9 +256,9 @@ typedef enum {
 
 typedef struct {
     ho_table table;
-    size_t n_features;           /* length of a mask */
-    const int64_t *first_column; /* NULL, or feature f is columns [f] to [f + 1] - 1 */
-    const int32_t *labels;       /* 0 .. n_classes - 1; vote ties go to the lower class */
+    size_t n_features;     /* length of a mask */
+    const int64_t *spans;  /* NULL, or feature f is columns spans[2 f] to spans[2 f + 1] - 1 */
+    const int32_t *labels; /* 0 .. n_classes - 1; vote ties go to the lower class */
     size_t n_classes;
     const double *targets; /* instead of labels, for HO_R2 and HO_NEG_MSE */
     const int32_t *groups; /* k-NN only: rows of one group are never neighbours */
@@ -272,7 +272,8 @@ typedef struct {
     ho_isa isa_cap;
 } ho_fitness_config;
 
-/* Borrows the arrays of `config`, so that scorers on other threads can share them. */
+/* Borrows the arrays of `config`, so that scorers on other threads can share them. Use it with
+ * pools of up to `n_threads`. */
 typedef struct ho_scorer ho_scorer;
 ho_status ho_scorer_new(const ho_fitness_config *config, size_t n_threads, ho_scorer **out);
 void ho_scorer_free(ho_scorer *scorer);

@@ -25,5 +25,6 @@ cnp.import_array()
 include "call.pxi"
 include "objective.pxi"
 include "run.pxi"
+include "fitness.pxi"
 include "hypercomplex.pxi"
 include "rng.pxi"

@@ -129,7 +129,7 @@ cdef extern from "hyperopt.h" nogil:
     ctypedef struct ho_fitness_config:
         ho_table table
         size_t n_features
-        const int64_t *first_column
+        const int64_t *spans
         const int32_t *labels
         size_t n_classes
         const double *targets

@@ -1,0 +1,85 @@
+/* The hot loops, compiled once per instruction set from kernels_body.h.
+ *
+ * A vector lane is a row, and each squared distance is summed in column order with fused
+ * multiply-adds, so every vector width gives the same bits. Row numbers and groups travel as
+ * floats, which hold them exactly up to HO_MAX_ROWS. */
+#ifndef HO_KERNELS_H
+#define HO_KERNELS_H
+
+#include "core/platform.h"
+
+#define HO_MAX_ROWS ((size_t)1 << 24)
+enum { HO_MAX_BLOCK = 32, HO_PRIM_STEP = 64 };
+
+/* Some columns of a table. With `bits`, each holds 32 two-valued columns as a word, and a
+ * distance is the number of bits that differ. */
+typedef struct {
+    const float *const *columns;
+    size_t n_columns;
+    bool bits;
+} ho_view;
+
+/* Training rows in tiles: panel[tile][column][row of the tile]. */
+typedef struct {
+    const float *panel;
+    size_t n_rows, n_columns;
+    bool bits;
+    const float *groups; /* NULL, or by row: a query of the same group is infinitely far */
+    const float *costs;  /* NULL, or by row: no distance counts as less */
+} ho_reference;
+
+/* Up to `block` queries, and the k nearest reference rows of each as [rank][query]. Where there
+ * are fewer than k, the rest have row -1. */
+typedef struct {
+    const ho_view *view;
+    const int32_t *rows;
+    size_t count;
+    const int32_t *group_of_row;
+    size_t k;
+    float *distances, *neighbors;
+} ho_queries;
+
+/* The nodes outside Prim's tree, in any order, padded with infinite ids to HO_PRIM_STEP. */
+typedef struct {
+    float *keys, *parents, *ids;
+    const float *columns; /* NULL, or their coordinates: [column][stride] */
+    size_t stride, n_columns;
+    bool bits;
+    const float *newest; /* the coordinates of the newest tree node, or else its distances */
+    float newest_id;
+} ho_frontier;
+
+typedef struct {
+    float key, id;
+} ho_closest;
+
+typedef struct {
+    size_t tile, block;
+    /* Copies columns first_column .. end_column - 1 of `rows` into a panel. */
+    void (*pack)(const ho_view *view, size_t first_column, size_t end_column, const int32_t *rows,
+                 size_t n_rows, bool consecutive, float *panel);
+    /* Sets `bit` of words[i] where column[i] != base. */
+    void (*mark)(const float *column, float base, size_t n_rows, unsigned bit, uint32_t *words);
+    size_t (*scratch_floats)(size_t n_columns, size_t k);
+    void (*nearest)(const ho_reference *reference, const ho_queries *queries, float *scratch);
+    /* Replaces each distance by exp(-(D - D_1) / (0.3 D_k)). */
+    void (*weigh)(float *distances, size_t k);
+    /* The rows and columns of the distance matrix for queries that are the reference's own rows
+     * from `first` on, against all rows up to their own. */
+    void (*fill_matrix)(const ho_reference *reference, const ho_queries *queries, size_t first,
+                        float *matrix, size_t stride, float *scratch);
+    /* Offers the newest node to positions first .. end - 1; ties go to the lowest id. */
+    ho_closest (*relax)(const ho_frontier *frontier, size_t first, size_t end);
+} ho_kernels;
+
+const ho_kernels *ho_pick_kernels(ho_isa cap);
+
+#if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#define HO_X86 1
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define HO_ARM 1
+#endif
+
+extern const ho_kernels ho_kernels_portable, ho_kernels_neon, ho_kernels_avx2, ho_kernels_avx512;
+
+#endif

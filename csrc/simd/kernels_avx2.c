@@ -1,0 +1,36 @@
+#include "simd/kernels.h"
+
+#ifdef HO_X86
+#include <immintrin.h>
+
+#define KERNELS ho_kernels_avx2
+enum { LANES = 8, TILE = 6 }; /* 12 sums and their operands fill the 16 registers */
+typedef __m256 vec;
+typedef __m256 flags;
+
+HO_INLINE vec vec_load(const float *p) { return _mm256_loadu_ps(p); }
+HO_INLINE void vec_store(float *p, vec a) { _mm256_storeu_ps(p, a); }
+HO_INLINE vec vec_splat(float x) { return _mm256_set1_ps(x); }
+HO_INLINE vec vec_sub(vec a, vec b) { return _mm256_sub_ps(a, b); }
+HO_INLINE vec vec_fma(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
+HO_INLINE vec vec_min(vec a, vec b) { return _mm256_min_ps(a, b); }
+HO_INLINE vec vec_max(vec a, vec b) { return _mm256_max_ps(a, b); }
+HO_INLINE flags vec_less(vec a, vec b) { return _mm256_cmp_ps(a, b, _CMP_LT_OQ); }
+HO_INLINE flags vec_equal(vec a, vec b) { return _mm256_cmp_ps(a, b, _CMP_EQ_OQ); }
+HO_INLINE vec vec_choose(flags f, vec yes, vec no) { return _mm256_blendv_ps(no, yes, f); }
+HO_INLINE unsigned flag_bits(flags f) { return (unsigned)_mm256_movemask_ps(f); }
+
+HO_INLINE vec vec_differing_bits(vec a, vec b)
+{
+    const __m256i ones_in =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const __m256i x = _mm256_castps_si256(_mm256_xor_ps(a, b)), nibble = _mm256_set1_epi8(15);
+    const __m256i low = _mm256_shuffle_epi8(ones_in, _mm256_and_si256(x, nibble));
+    const __m256i high =
+        _mm256_shuffle_epi8(ones_in, _mm256_and_si256(_mm256_srli_epi16(x, 4), nibble));
+    const __m256i pairs = _mm256_maddubs_epi16(_mm256_add_epi8(low, high), _mm256_set1_epi8(1));
+    return _mm256_cvtepi32_ps(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+}
+
+#include "simd/kernels_body.h"
+#endif

@@ -1,0 +1,35 @@
+#include "simd/kernels.h"
+
+#ifdef HO_ARM
+#include <arm_neon.h>
+
+#define KERNELS ho_kernels_neon
+enum { LANES = 4, TILE = 8 };
+typedef float32x4_t vec;
+typedef uint32x4_t flags;
+
+HO_INLINE vec vec_load(const float *p) { return vld1q_f32(p); }
+HO_INLINE void vec_store(float *p, vec a) { vst1q_f32(p, a); }
+HO_INLINE vec vec_splat(float x) { return vdupq_n_f32(x); }
+HO_INLINE vec vec_sub(vec a, vec b) { return vsubq_f32(a, b); }
+HO_INLINE vec vec_fma(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
+HO_INLINE vec vec_min(vec a, vec b) { return vminq_f32(a, b); }
+HO_INLINE vec vec_max(vec a, vec b) { return vmaxq_f32(a, b); }
+HO_INLINE flags vec_less(vec a, vec b) { return vcltq_f32(a, b); }
+HO_INLINE flags vec_equal(vec a, vec b) { return vceqq_f32(a, b); }
+HO_INLINE vec vec_choose(flags f, vec yes, vec no) { return vbslq_f32(f, yes, no); }
+
+HO_INLINE unsigned flag_bits(flags f)
+{
+    static const uint32_t bit_of_lane[] = {1, 2, 4, 8};
+    return vaddvq_u32(vandq_u32(f, vld1q_u32(bit_of_lane)));
+}
+
+HO_INLINE vec vec_differing_bits(vec a, vec b)
+{
+    const uint8x16_t x = veorq_u8(vreinterpretq_u8_f32(a), vreinterpretq_u8_f32(b));
+    return vcvtq_f32_u32(vpaddlq_u16(vpaddlq_u8(vcntq_u8(x))));
+}
+
+#include "simd/kernels_body.h"
+#endif

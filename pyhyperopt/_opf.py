@@ -1,0 +1,72 @@
+"""The Optimum-Path Forest as a scikit-learn classifier."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pyhyperopt import _floats
+from pyhyperopt._machine import isa_cap, thread_count
+from pyhyperopt._native import core
+
+ROWS_AT_ONCE = 2**16  # in predict, which bounds its memory
+
+
+class OPFClassifier(ClassifierMixin, BaseEstimator):
+    """Supervised Optimum-Path Forest (Papa, Falcao and Suzuki, 2009) on Euclidean distance.
+
+    It has no parameters to tune and does not scale the columns. Training takes time in the square
+    of the rows.
+
+    Parameters
+    ----------
+    n_jobs : int, optional
+        Threads; by default the cores that are allowed.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+    prototypes_ : ndarray
+        The training rows at path cost 0: those on a border between classes, and their duplicates.
+    """
+
+    def __init__(self, n_jobs: int | None = None) -> None:
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> OPFClassifier:
+        """Find the prototypes and each training row's cheapest path to one."""
+        rows, labels = validate_data(self, X, y, dtype=(np.float64, np.float32))
+        check_classification_targets(labels)
+        _floats.check_rows(len(rows))
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        self._codes = codes.astype(np.int32)
+        self._centres = _floats.centres(rows.T)
+        centred = rows.T - self._centres
+        self._unit = _floats.unit_for(max(centred.max(), -centred.min()))
+        self._table = _floats.narrow(centred, self._unit)
+        self._costs = core.opf_train(
+            self._table, self._codes, _floats.OPF_MATRIX_BYTES, isa_cap(), thread_count(self.n_jobs)
+        )
+        self.prototypes_ = np.flatnonzero(self._costs == 0)
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The label of the training row that offers each row the cheapest path."""
+        check_is_fitted(self)
+        rows = validate_data(self, X, dtype=(np.float64, np.float32), reset=False)
+        winners = [
+            core.opf_classify(
+                self._table,
+                self._costs,
+                _floats.narrow(rows[first : first + ROWS_AT_ONCE].T - self._centres, self._unit),
+                isa_cap(),
+                thread_count(self.n_jobs),
+            )
+            for first in range(0, len(rows), ROWS_AT_ONCE)
+        ]
+        return self.classes_[self._codes[np.concatenate(winners)]]

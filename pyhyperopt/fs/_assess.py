@@ -1,0 +1,157 @@
+"""How well a selection holds on new data, and how stable it is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt._progress import Progress
+from pyhyperopt.fs._holdout import Holdout
+from pyhyperopt.fs._search import search
+from pyhyperopt.fs._select import plan_for
+from pyhyperopt.fs._selection import Selection, listing, wrapped
+from pyhyperopt.fs._splits import make_splits
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import Series
+
+ROW_WISE_METRICS = ("accuracy", "neg_mean_squared_error", "neg_mean_absolute_error")
+
+
+def nogueira_stability(supports: NDArray[np.bool_]) -> float:
+    """Nogueira, Sechidis and Brown's index: 1 for identical subsets, about 0 for random ones."""
+    if len(supports) < 2:
+        return float("nan")
+    share = supports.mean()
+    if share == 1:
+        return 1.0
+    return float(1 - supports.var(axis=0, ddof=1).mean() / (share * (1 - share)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Assessment:
+    """Held-out scores of `select`. Print it for a summary.
+
+    Attributes
+    ----------
+    scores, baselines : ndarray
+        For each outer fold, the score of the columns selected without it, and of all columns.
+    score, baseline : float
+        Their means.
+    scoring : str
+    selections : list of Selection
+    seed : int
+    """
+
+    scores: NDArray[np.float64]
+    baselines: NDArray[np.float64]
+    scoring: str
+    selections: list[Selection]
+    seed: int
+
+    @property
+    def score(self) -> float:
+        return float(self.scores.mean())
+
+    @property
+    def baseline(self) -> float:
+        return float(self.baselines.mean())
+
+    @property
+    def _supports(self) -> NDArray[np.bool_]:
+        return np.array([selection.support for selection in self.selections])
+
+    @property
+    def frequency(self) -> Series[float] | NDArray[np.float64]:
+        """For each column, the share of folds that selected it; a Series if X had names."""
+        shares: NDArray[np.float64] = self._supports.mean(axis=0)
+        if not self.selections[0]._named:
+            return shares
+        from pandas import Series
+
+        return Series(shares, index=self.selections[0].columns, name="frequency")
+
+    @property
+    def stability(self) -> float:
+        """Nogueira's index: 1 if every fold selects the same columns, about 0 by chance."""
+        return nogueira_stability(self._supports)
+
+    def most_frequent(self) -> list[tuple[Any, float]]:
+        """The name and frequency of each column that any fold selected, most frequent first."""
+        shares, columns = self._supports.mean(axis=0), self.selections[0].columns
+        order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+        return [(columns[index], float(shares[index])) for index in order]
+
+    def __repr__(self) -> str:
+        supports = self._supports
+        frequent = [f"{name} ({share:.0%})" for name, share in self.most_frequent()]
+        return wrapped(
+            [
+                f"Held-out {self.scoring} {self.score:.4g} with {supports.sum(axis=1).mean():.1f} "
+                f"columns, against {self.baseline:.4g} with all {supports.shape[1]:,}.",
+                f"{len(self.scores)} folds, from {self.scores.min():.4g} to {self.scores.max():.4g}. "
+                f"Stability {self.stability:.2f} (1: always the same columns, 0: chance).",
+                f"Most often selected: {listing(frequent, 10)}",
+            ]
+        )
+
+    def plot_frequency(self, ax: Axes | None = None, top: int = 25) -> Axes:
+        """The `top` columns by how often they were selected. Needs matplotlib."""
+        from pyhyperopt.fs import _plots
+
+        return _plots.frequency(self, ax, top)
+
+
+def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
+    """Run `select` inside outer folds, and score each choice on the fold that it never saw.
+
+    Everything is fitted inside the training part: filling, scaling, rankings and the search. The
+    score is `scoring` if given, and otherwise accuracy or R2.
+
+    Parameters
+    ----------
+    X, y
+        As in `select`.
+    outer_cv : int, float, splitter or list of (train, test)
+        With ``groups``, no group is on both sides.
+    **arguments
+        ``groups``, ``seed`` and any other argument of `select`, except ``checkpoint``.
+
+    Returns
+    -------
+    Assessment
+    """
+    if arguments.get("checkpoint") is not None:
+        raise TypeError("assess() runs several searches, so it takes no checkpoint. Drop it.")
+    plan = plan_for("assess()", X, y, arguments)
+    outer = make_splits(
+        outer_cv, plan.data, np.arange(plan.data.table.n_rows), plan.seed, name="outer_cv"
+    )
+    folds = [(outer.rows[train], outer.rows[test]) for train, test in outer]
+    scoring = plan.model.for_reporting().scoring
+    if (
+        isinstance(scoring, str)
+        and scoring not in ROW_WISE_METRICS
+        and min(len(test) for _, test in folds) < 2
+    ):
+        raise ValueError(f"scoring={scoring!r} has no meaning on one row. Use fewer outer folds.")
+
+    progress = Progress(plan.search.get("progress"), "assess")
+    plan = replace(plan, search=plan.search | {"progress": False})
+    everything = np.ones(plan.limits.length, bool)
+    selections, scores = [], []
+    try:
+        for train, test in folds:
+            progress.update(len(scores) / len(folds), f"fold {len(scores) + 1} of {len(folds)}")
+            holdout = Holdout(plan, train, test)
+            selections.append(search(plan, train))
+            scores.append((holdout.score(selections[-1].support), holdout.score(everything)))
+        progress.update(1, "")
+    finally:
+        progress.close()
+    selected, baselines = np.transpose(scores)
+    return Assessment(selected, baselines, holdout.scoring, selections, plan.seed)

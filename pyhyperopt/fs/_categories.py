@@ -1,0 +1,110 @@
+"""Frames with text, categories or dates, as a matrix of numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt.fs._table import Rows, Table
+
+MOST_LEVELS = 64  # rarer ones share one code
+FEWEST_FOR_IDENTIFIER = 8
+
+
+@dataclass
+class Numbers:
+    """Feature f is the columns spans[f, 0] to spans[f, 1] - 1 of `matrix`, which may be sparse."""
+
+    matrix: Any
+    spans: NDArray[np.int64]
+    categorical: list[int] = field(default_factory=list)
+    identifiers: list[int] = field(default_factory=list)
+
+
+def _as_pandas(data: Any, kind: str) -> Any:
+    import pandas as pd
+
+    if kind != "polars":
+        return pd.DataFrame(data)
+    columns = {}  # to_pandas would need pyarrow
+    for position, column in enumerate(data.get_columns()):
+        labelled = column.dtype.base_type().__name__ in ("Categorical", "Enum")
+        columns[position] = pd.Categorical(column.to_numpy()) if labelled else column.to_numpy()
+    return pd.DataFrame(columns)
+
+
+def _amounts(column: Any) -> NDArray[np.float64] | None:
+    """The column as numbers, or None if it holds labels."""
+    import pandas as pd
+
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = column.cat.codes.to_numpy()
+        return np.where(codes < 0, np.nan, codes) if column.cat.ordered else None
+    if pd.api.types.infer_dtype(column) in ("date", "datetime"):
+        column = pd.to_datetime(column, utc=True)
+    if column.dtype.kind in "mM":
+        return (column - column.min()).dt.total_seconds().to_numpy(np.float64)  # type: ignore[no-any-return]
+    try:
+        return pd.to_numeric(column).to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
+    except (TypeError, ValueError):
+        return None
+
+
+def _indicators(column: Any, n_fit: int) -> NDArray[np.float64] | None:
+    """One column for each level, so that any two levels are 1 apart; None for an identifier.
+
+    A gap is a level of its own.
+    """
+    codes, _ = column.astype(object).map(repr, na_action="ignore").fillna("").factorize()
+    counts = np.bincount(codes[:n_fit])
+    present = int(column.iloc[:n_fit].notna().sum())
+    if len(counts) >= FEWEST_FOR_IDENTIFIER and 2 * len(counts) > present:
+        return None
+    levels = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
+    if len(levels) <= 2:
+        return (codes != levels[0]).astype(np.float64)[:, None]  # type: ignore[no-any-return]
+    return (codes[:, None] == levels) * np.sqrt(0.5)  # type: ignore[no-any-return]
+
+
+def _spans(widths: NDArray[np.int64]) -> NDArray[np.int64]:
+    ends = np.cumsum(widths)
+    return np.column_stack([ends - widths, ends])
+
+
+def as_numbers(table: Table, rows: Rows, n_fit: int) -> Numbers:
+    """The given rows, of which only the first `n_fit` decide the levels."""
+    data, widths = table.rows(rows), np.ones(table.n_features, np.int64)
+    if table.kind == "polars" and all(
+        dtype.is_float() or dtype.is_integer() for dtype in data.dtypes
+    ):
+        return Numbers(data.to_numpy(), _spans(widths))
+    if not table.named and data.dtype.kind in "fiub":
+        return Numbers(data.tocsc() if table.kind == "sparse" else data, _spans(widths))
+
+    frame = None if table.kind == "sparse" else _as_pandas(data, table.kind)
+    if frame is None or "c" in (kinds := [dtype.kind for dtype in frame.dtypes]):
+        raise ValueError(
+            "Complex data not supported. Give the real and imaginary parts as columns."
+        )
+    numeric = np.isin(kinds, list("fiub"))
+    plain = frame.iloc[:, numeric].to_numpy(np.float64, na_value=np.nan)
+    found = Numbers(plain, _spans(widths))
+    if numeric.all():
+        return found
+    blocks = {}
+    for feature in np.flatnonzero(~numeric).tolist():
+        amounts = _amounts(frame.iloc[:, feature])
+        block = _indicators(frame.iloc[:, feature], n_fit) if amounts is None else amounts[:, None]
+        if amounts is None:
+            (found.identifiers if block is None else found.categorical).append(feature)
+        blocks[feature] = np.zeros((len(frame), 1)) if block is None else block
+        widths[feature] = blocks[feature].shape[1]
+    found.spans = _spans(widths)
+    found.matrix = np.empty((len(frame), widths.sum()), order="F")
+    found.matrix[:, found.spans[numeric, 0]] = plain
+    for feature, block in blocks.items():
+        found.matrix[:, slice(*found.spans[feature])] = block
+    return found

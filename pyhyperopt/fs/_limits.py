@@ -1,0 +1,91 @@
+"""Which subsets are allowed, over all the columns and over the pool that a search draws from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt._binary import ALWAYS, Binary
+from pyhyperopt.fs._penalty import Penalty
+from pyhyperopt.fs._table import Rows, Table
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str)
+
+
+def read_groups(table: Table, feature_groups: Any) -> list[list[int]]:
+    """From lists of columns, a dict of such lists, or one label for each column."""
+    if feature_groups is None:
+        return []
+    groups = list(
+        feature_groups.values() if isinstance(feature_groups, Mapping) else feature_groups
+    )
+    if all(map(_is_list, groups)):
+        return [table.positions("feature_groups", group) for group in groups]
+    if len(groups) != table.n_features or any(map(_is_list, groups)):
+        raise ValueError(
+            f"feature_groups={feature_groups!r:.60} is not understood. Give lists of columns, as "
+            "in [['a', 'b'], ['c', 'd']], or one label for each column."
+        )
+    by_label: dict[Any, list[int]] = {}
+    for position, label in enumerate(groups):
+        by_label.setdefault(label, []).append(position)
+    return list(by_label.values())
+
+
+def read_starts(table: Table, x0: Any, limits: Binary) -> NDArray[np.bool_]:
+    """One subset or several, each a mask or a list of names or indices. `keep` joins them."""
+    if x0 is None:
+        return np.zeros((0, table.n_features), bool)
+    subsets = list(x0) if _is_list(x0) else [x0]
+    subsets = subsets if subsets and all(map(_is_list, subsets)) else [subsets]
+    masks = np.tile(limits.unit_of == ALWAYS, (len(subsets), 1))
+    for mask, subset in zip(masks, map(list, subsets), strict=True):
+        zeros_and_ones = len(subset) == table.n_features > 2 and set(subset) <= {0, 1}
+        mask[table.positions("x0", np.array(subset, bool) if zeros_and_ones else subset)] = True
+    return limits.starts(masks)
+
+
+def whole_units(limits: Binary, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The wanted columns, with the rest of their groups and all that must be kept."""
+    return np.isin(limits.unit_of, np.append(limits.unit_of[wanted], ALWAYS))
+
+
+class Pool(Binary):
+    """The allowed subsets of some whole units. Users see its masks over all the columns."""
+
+    def __init__(self, limits: Binary, features: Rows, penalty: Penalty) -> None:
+        units = limits.unit_of[features]
+        shared = np.flatnonzero(np.bincount(units[units >= 0]) > 1)
+        super().__init__(
+            len(features),
+            limits.transfer,
+            limit=limits.limit,
+            min_features=limits.min_features,
+            max_features=limits.max_features,
+            keep=np.flatnonzero(units == ALWAYS),
+            feature_groups=[np.flatnonzero(units == unit) for unit in shared],
+        )
+        self.features, self._n_all, self._penalty = features, limits.length, penalty
+
+    def config(self) -> dict[str, Any]:
+        config = super().config()
+        config["subsets"] |= asdict(self._penalty)
+        config["subsets"]["size_cost"] = self._penalty.size_cost[: self.length + 1]
+        return config
+
+    def identity(self) -> dict[str, Any]:
+        return {"columns": self.features.astype(np.int64)}
+
+    def show(self, point: NDArray[Any]) -> NDArray[np.bool_]:
+        mask = np.zeros(self._n_all, bool)
+        mask[self.features] = point
+        return mask
+
+    def store(self, point: NDArray[Any]) -> dict[str, Any]:
+        return {"members": self.features[point].tolist(), "of": self._n_all}

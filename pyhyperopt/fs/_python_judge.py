@@ -1,0 +1,199 @@
+"""Scoring subsets with a scikit-learn estimator or scorer, called back in Python."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+from functools import partial
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import cross_val_predict
+
+from pyhyperopt._domain import stable_repr
+from pyhyperopt._fingerprint import digest, objective_fingerprint
+from pyhyperopt._metrics import LABEL_METRICS, label_score
+from pyhyperopt._native import core
+from pyhyperopt.fs._categories import as_numbers
+from pyhyperopt.fs._encoding import scaled_matrix
+from pyhyperopt.fs._model import Model
+from pyhyperopt.fs._splits import Data, Fold, Splits
+from pyhyperopt.fs._table import Rows, Table, take_columns, take_rows
+
+MASKS_PER_WORKER = 2  # in one call to joblib; the clock and the checkpoint come between calls
+
+
+def _estimator_for(model: Model, task: str, seed: int | None) -> Any:
+    if model.is_knn:
+        from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+        kind = KNeighborsRegressor if task == "regression" else KNeighborsClassifier
+        return kind(model.n_neighbors)
+    if model.built_in:
+        from pyhyperopt._opf import OPFClassifier
+
+        return OPFClassifier()
+    estimator = clone(model.estimator)
+    unseeded = [
+        name
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    return (
+        estimator.set_params(**dict.fromkeys(unseeded, (seed or 0) % 2**32))
+        if unseeded
+        else estimator
+    )
+
+
+def _score_labels(metric: str, estimator: Any, X: Any, y: NDArray[Any]) -> float:
+    return label_score(metric, y, estimator.predict(X))
+
+
+def _scorer_for(scoring: Any, n_classes: int) -> Any:
+    if scoring in LABEL_METRICS:
+        return partial(_score_labels, scoring)
+    return get_scorer("roc_auc_ovr" if scoring == "roc_auc" and n_classes > 2 else scoring)
+
+
+class _Pooled:
+    """Stands for a fitted estimator before a scorer; each answer is that of the row's own fold."""
+
+    def __init__(self, estimator: Any, X: Any, y: NDArray[Any], folds: list[Fold]) -> None:
+        self._estimator, self._problem = estimator, (X, y, folds)
+        self.classes_ = np.unique(y)
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._estimator, name)
+        if name not in ("predict", "predict_proba", "predict_log_proba", "decision_function"):
+            return found
+        X, y, folds = self._problem
+
+        def answer(_: Any) -> Any:
+            if name != "predict":
+                return cross_val_predict(self._estimator, X, y, cv=folds, method=name)[
+                    _tested(folds)
+                ]
+            return np.concatenate([_predict(self._estimator, X, y, fold) for fold in folds])
+
+        answer.__name__ = name
+        return answer
+
+
+def _tested(folds: list[Fold]) -> Rows:
+    return np.concatenate([test for _, test in folds])
+
+
+def _fit(estimator: Any, X: Any, y: NDArray[Any], train: Rows) -> Any:
+    fitted = clone(estimator)
+    fitted.fit(take_rows(X, train), y[train])
+    return fitted
+
+
+def _predict(estimator: Any, X: Any, y: NDArray[Any], fold: Fold) -> NDArray[Any]:
+    return np.asarray(_fit(estimator, X, y, fold[0]).predict(take_rows(X, fold[1])))
+
+
+def _score_part(estimator: Any, scorer: Any, X: Any, y: NDArray[Any], folds: list[Fold]) -> float:
+    """One fold, or several whose predictions are pooled."""
+    fitted = (
+        _Pooled(estimator, X, y, folds) if len(folds) > 1 else _fit(estimator, X, y, folds[0][0])
+    )
+    tested = _tested(folds)
+    return float(scorer(fitted, take_rows(X, tested), y[tested]))
+
+
+class PythonJudge:
+    def __init__(
+        self,
+        data: Data,
+        splits: Splits,
+        model: Model,
+        n_jobs: int | None,
+        seed: int | None,
+        n_fit: int | None = None,
+    ) -> None:
+        self.target, self.splits, self.model = data.target.take(splits.rows), splits, model
+        self._n_jobs = n_jobs
+        if not model.built_in and model.scale in ("auto", None):
+            self._X = data.table.rows(splits.rows)
+            self._columns = [np.array([feature]) for feature in range(data.table.n_features)]
+        else:
+            self._X, spans = scaled_matrix(data.table, splits.rows, model.scale, n_fit)
+            self._columns = [np.arange(*span) for span in spans]
+        self.estimator = _estimator_for(model, self.target.task, seed)
+        self._scorer = _scorer_for(model.scoring, len(np.unique(self.target.values)))
+        folds = list(splits)
+        self._parts = [folds] if splits.pooled else [[fold] for fold in folds]
+
+    def narrowed(self, features: Rows) -> PythonJudge:
+        """A judge of masks over these features alone. It shares the data."""
+        judge = copy(self)
+        judge._columns = [self._columns[feature] for feature in features]
+        return judge
+
+    def _chosen(self, mask: NDArray[np.bool_]) -> Any:
+        return take_columns(
+            self._X, np.concatenate([self._columns[f] for f in np.flatnonzero(mask)])
+        )
+
+    def _score_all(
+        self, parallel: Parallel | None, masks: NDArray[np.bool_]
+    ) -> NDArray[np.float64]:
+        jobs = (
+            (self.estimator, self._scorer, chosen, self.target.values, folds)
+            for chosen in map(self._chosen, masks)
+            for folds in self._parts
+        )
+        if parallel is None:
+            scores = [_score_part(*job) for job in jobs]
+        else:
+            scores = parallel(delayed(_score_part)(*job) for job in jobs)
+        by_mask = np.reshape(np.array(scores, np.float64), (len(masks), len(self._parts)))
+        return np.array([core.mean_of_folds(row) for row in by_mask], np.float64)
+
+    @contextmanager
+    def objective(self, n_jobs: int | None, one_at_a_time: bool) -> Iterator[core.Objective]:
+        n_jobs = n_jobs or self._n_jobs or 1
+        length = len(self._columns)
+        if n_jobs == 1 or (one_at_a_time and len(self._parts) == 1):
+            yield core.PythonFunction(partial(self._score_all, None), length, True, batch=1)
+            return
+        with Parallel(n_jobs) as parallel:
+            batch = MASKS_PER_WORKER * effective_n_jobs(n_jobs)
+            yield core.PythonFunction(partial(self._score_all, parallel), length, True, batch)
+
+    def score(self, masks: NDArray[np.bool_]) -> Any:
+        with self.objective(None, masks.ndim == 1) as objective:
+            return objective.evaluate(masks)
+
+    def predict(self, mask: NDArray[np.bool_]) -> NDArray[Any]:
+        """For each test row, fold after fold."""
+        chosen, y = self._chosen(mask), self.target.values
+        return np.concatenate([_predict(self.estimator, chosen, y, fold) for fold in self.splits])
+
+    def identity(self) -> Any:
+        parameters = sorted(stable_repr(item) for item in self.estimator.get_params().items())
+        scoring = self.model.scoring
+        plain = isinstance(scoring, str) or hasattr(scoring, "_score_func")
+        return (
+            self._data_identity(),
+            digest(*self._columns, *(side for fold in self.splits for side in fold)),
+            type(self.estimator).__qualname__,
+            parameters,
+            stable_repr(scoring) if plain else objective_fingerprint(scoring),
+        )
+
+    def _data_identity(self) -> str:
+        """From the values alone: a pickle of equal data need not be equal."""
+        table = Table(self._X)
+        matrix = as_numbers(table, np.arange(table.n_rows), table.n_rows).matrix
+        parts = [matrix.data, matrix.indices, matrix.indptr] if table.kind == "sparse" else [matrix]
+        return digest(
+            *parts, self.target.values if self.target.codes is None else self.target.codes
+        )

@@ -1,0 +1,48 @@
+"""Scaling. Blocks are (columns, rows); only the first `n_fit` rows decide how they are scaled.
+
+Each scaler returns numbers with an origin and a spread for each column, and the scaled values are
+(numbers - origin) / spread. Native fitness ignores the origin, which changes no distance.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Block = NDArray[np.float64]
+Scaled = tuple[Block, Block, Block]
+
+
+def _unscaled(block: Block, n_fit: int) -> Scaled:
+    return block, np.zeros((len(block), 1)), np.ones((len(block), 1))
+
+
+def _minmax(block: Block, n_fit: int) -> Scaled:
+    lowest = block[:, :n_fit].min(axis=1, keepdims=True)
+    return block, lowest, block[:, :n_fit].max(axis=1, keepdims=True) - lowest
+
+
+def _standard(block: Block, n_fit: int) -> Scaled:
+    _, lowest, width = _minmax(block, n_fit)
+    shares = (block[:, :n_fit] - lowest) / np.where(width > 0, width, 1)  # squares cannot overflow
+    mean, deviation = shares.mean(axis=1, keepdims=True), shares.std(axis=1, keepdims=True)
+    return block, lowest + width * mean, width * deviation
+
+
+def _rank(block: Block, n_fit: int) -> Scaled:
+    """Mid-ranks among the fitted rows, from 0 to 1."""
+    ranks = np.empty_like(block)
+    for out, column, known in zip(ranks, block, np.sort(block[:, :n_fit], axis=1), strict=True):
+        out[:] = known.searchsorted(column) + known.searchsorted(column, "right")
+    return _minmax(ranks, n_fit)
+
+
+SCALERS: dict[str | None, Callable[[Block, int], Scaled]] = {
+    "auto": _minmax,
+    "minmax": _minmax,
+    "standard": _standard,
+    "rank": _rank,
+    None: _unscaled,
+}

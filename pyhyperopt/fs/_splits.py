@@ -1,0 +1,247 @@
+"""From `cv` to rows for training and testing. No group is ever on both sides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt import _checks
+from pyhyperopt.fs._table import Rows, Table
+from pyhyperopt.fs._target import Target
+
+Fold = tuple[NDArray[np.int32], NDArray[np.int32]]
+ROWS_KEPT_PER_CLASS = 100  # in a sample, so that a rare class stays visible
+
+
+@dataclass(frozen=True)
+class Data:
+    """A whole problem as the caller gave it."""
+
+    table: Table
+    target: Target
+    groups: NDArray[np.int32] | None
+
+
+@dataclass(frozen=True)
+class Splits:
+    """`rows` of the table are in use; everything else here counts positions in `rows`.
+
+    Without `folds`, each group (or each row, without `groups`) is left out in turn.
+    """
+
+    rows: Rows
+    folds: list[Fold] | None
+    groups: NDArray[np.int32] | None
+
+    @property
+    def pooled(self) -> bool:
+        return self.folds is None or all(len(test) == 1 for _, test in self.folds)
+
+    @property
+    def blocks(self) -> NDArray[np.int32]:
+        """For each row, a number that it shares with the rows that must not predict it."""
+        return np.arange(len(self.rows), dtype=np.int32) if self.groups is None else self.groups
+
+    @property
+    def fewest_training_rows(self) -> int:
+        if self.folds is None:
+            return len(self.rows) - int(np.bincount(self.blocks).max())
+        return min(len(train) for train, _ in self.folds)
+
+    def __iter__(self) -> Iterator[Fold]:
+        if self.folds is not None:
+            return iter(self.folds)
+        blocks = self.blocks
+        return (_fold(blocks == block) for block in np.unique(blocks))
+
+
+def _fold(is_test: NDArray[np.bool_]) -> Fold:
+    return np.flatnonzero(~is_test).astype(np.int32), np.flatnonzero(is_test).astype(np.int32)
+
+
+def _deal(data: Data, rows: Rows, rng: np.random.Generator) -> NDArray[np.intp]:
+    """A place for each row's group in a random order by class, so that every stretch or stride
+    of places is stratified."""
+    items = rows if data.groups is None else data.groups[rows]
+    _, first_row, item_of_row = np.unique(items, return_index=True, return_inverse=True)
+    order = rng.permutation(len(first_row))
+    if data.target.codes is not None:
+        order = order[np.argsort(data.target.codes[rows[first_row[order]]], kind="stable")]
+    return np.argsort(order)[item_of_row]
+
+
+def _k_folds(data: Data, rows: Rows, k: int, rng: np.random.Generator, name: str) -> list[Fold]:
+    places = _deal(data, rows, rng)
+    if k > places.max() + 1:
+        what = "rows" if data.groups is None else "groups"
+        raise ValueError(f"{name}={k} exceeds the {places.max() + 1} {what}. Use fewer folds.")
+    return [_fold(places % k == fold) for fold in range(k)]
+
+
+def _hold_out(data: Data, rows: Rows, share: float, rng: np.random.Generator) -> list[Fold]:
+    places = _deal(data, rows, rng)
+    n = int(places.max()) + 1
+    n_test = min(max(round(share * n), 1), n - 1)
+    return [_fold((places * n_test + int(rng.integers(n))) % n < n_test)]
+
+
+def _indices(given: Any, n_rows: int, name: str) -> NDArray[np.int32]:
+    indices = np.asarray(given)
+    if indices.dtype == bool and indices.shape == (n_rows,):
+        indices = np.flatnonzero(indices)
+    if indices.ndim != 1 or not len(indices) or indices.dtype.kind not in "iu":
+        raise ValueError(
+            f"{name} has a split with {given!r:.60} on one side. Each must be (train, test), two "
+            "non-empty arrays of row numbers."
+        )
+    if indices.min() < 0 or indices.max() >= n_rows:
+        worst = indices.min() if indices.min() < 0 else indices.max()
+        raise ValueError(f"{name} has the row number {worst}, but X has {n_rows} rows.")
+    return indices.astype(np.int32)
+
+
+def _listed(splits: Any, n_rows: int, name: str) -> list[Fold]:
+    try:
+        pairs = [(train, test) for train, test in splits]
+    except (TypeError, ValueError) as error:
+        if hasattr(splits, "gi_frame"):  # a splitter's own complaint
+            raise
+        raise TypeError(
+            f"{name}={splits!r:.60} is not understood. Give a number of folds, a share to hold "
+            "out, 'loo', a scikit-learn splitter, or a list of (train, test) row numbers."
+        ) from error
+    if not pairs:
+        raise ValueError(f"{name} has no splits. A generator is spent after one use; give a list.")
+    return [(_indices(train, n_rows, name), _indices(test, n_rows, name)) for train, test in pairs]
+
+
+def _from_splitter(
+    splitter: Any, data: Data, rows: Rows, seed: int | None, name: str
+) -> list[Fold]:
+    if getattr(splitter, "random_state", 0) is None and seed is not None:
+        from copy import copy
+
+        splitter = copy(splitter)  # or it would draw from NumPy's global generator
+        splitter.random_state = seed % 2**32
+    routing = getattr(splitter, "get_metadata_routing", None)
+    takes_groups = data.groups is not None and (
+        routing is None or routing().consumes("split", ["groups"])
+    )
+    extra = {"groups": data.groups[rows]} if takes_groups and data.groups is not None else {}
+    X = data.table.data if len(rows) == data.table.n_rows else data.table.rows(rows)
+    return _listed(splitter.split(X, data.target.values[rows], **extra), len(rows), name)
+
+
+def _restrict(folds: list[Fold], kept: Rows, n_before: int, name: str) -> list[Fold]:
+    """The folds on the rows `kept` alone, renumbered."""
+    place = np.full(n_before, -1, np.int32)
+    place[kept] = np.arange(len(kept))
+    moved = [(place[train], place[test]) for train, test in folds]
+    left = [(train[train >= 0], test[test >= 0]) for train, test in moved]
+    left = [(train, test) for train, test in left if len(train) and len(test)]
+    if not left:
+        raise ValueError(f"No split of {name} has both sides among the rows that are searched.")
+    return left
+
+
+def _check_apart(folds: list[Fold], groups: NDArray[np.int32], name: str) -> None:
+    for train, test in folds:
+        if np.isin(groups[test], groups[train]).any():
+            raise ValueError(
+                f"{name} puts rows of one group on both sides of a split, which leaks. Give a "
+                "number of folds, or a splitter that keeps groups whole, such as GroupKFold."
+            )
+
+
+def sample_rows(target: Target, rows: Rows, limit: int | None, rng: np.random.Generator) -> Rows:
+    """At most `limit` of `rows`, in their order, stratified by class."""
+    if limit is None or len(rows) <= limit:
+        return rows
+    order = rng.permutation(len(rows))
+    if target.codes is not None:
+        codes = target.codes[rows[order]]
+        counts = np.bincount(codes)
+        by_class = np.argsort(codes, kind="stable")
+        rank = np.empty(len(rows))
+        rank[by_class] = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
+        assured = max(1, min(ROWS_KEPT_PER_CLASS, limit // (20 * np.count_nonzero(counts))))
+        turn = np.where(rank < assured, rank - assured, rank / counts[codes])
+        order = order[np.argsort(turn, kind="stable")]
+    return rows[np.sort(order[:limit])]
+
+
+def _leaves_one_out(cv: Any, data: Data) -> bool:
+    if isinstance(cv, str):
+        return bool(_checks.one_of("cv", cv, ("loo",)))
+    kind = type(cv).__name__
+    return kind == "LeaveOneOut" or (kind == "LeaveOneGroupOut" and data.groups is not None)
+
+
+def make_splits(
+    cv: Any, data: Data, rows: Rows, seed: int | None, max_rows: int | None = None, name: str = "cv"
+) -> Splits:
+    """Splits of `rows`, or of a sample of them. Without a seed, k folds are scikit-learn's."""
+    rng = np.random.default_rng([seed or 0, 1])
+    if isinstance(cv, Integral):
+        cv = _checks.whole(name, cv, 2)
+        if seed is None and data.groups is None:
+            from sklearn.model_selection import KFold, StratifiedKFold
+
+            cv = KFold(cv) if data.target.codes is None else StratifiedKFold(cv)
+    if data.groups is not None and len(np.unique(data.groups[rows])) < 2:
+        raise ValueError("groups has only one group, so no split can keep it apart. Drop groups.")
+
+    folds: list[Fold] | None = None
+    if _leaves_one_out(cv, data) or isinstance(cv, Real):
+        rows = sample_rows(data.target, rows, max_rows, rng)
+        if isinstance(cv, int):
+            folds = _k_folds(data, rows, cv, rng, name)
+        elif isinstance(cv, Real):
+            if not 0 < float(cv) < 1:
+                raise ValueError(
+                    f"{name}={cv} is neither a whole number of folds nor a share below 1."
+                )
+            folds = _hold_out(data, rows, float(cv), rng)
+    else:
+        if hasattr(cv, "split"):
+            folds = _from_splitter(cv, data, rows, seed, name)
+        else:
+            folds = _restrict(_listed(cv, data.table.n_rows, name), rows, data.table.n_rows, name)
+        if data.groups is not None:
+            _check_apart(folds, data.groups[rows], name)
+        used = np.zeros(len(rows), bool)  # rows in no split are held out, even from the scaling
+        for train, test in folds:
+            used[train] = used[test] = True
+        kept = sample_rows(data.target.take(rows), np.flatnonzero(used), max_rows, rng)
+        folds, rows = _restrict(folds, kept, len(rows), name), rows[kept]
+    return Splits(rows, folds, None if data.groups is None else data.groups[rows])
+
+
+def reordered(splits: Splits, order: Rows, keep_fold_order: bool) -> Splits:
+    """The same splits with `rows[order]` for rows. Unless told to keep it, folds take that order."""
+    groups = None if splits.groups is None else splits.groups[order]
+    if splits.folds is None:
+        return Splits(splits.rows[order], None, groups)
+    folds = _restrict(splits.folds, order, len(order), "cv")
+    if not keep_fold_order:
+        folds = [(np.sort(train), np.sort(test)) for train, test in folds]
+    return Splits(splits.rows[order], folds, groups)
+
+
+def laid_out(splits: Splits, seed: int | None) -> Splits:
+    """The splits as the kernels read them fastest: the first fold's rows side by side.
+
+    With a seed, rows are shuffled, so that distance ties do not follow the order of a file.
+    """
+    n = len(splits.rows)
+    if seed is not None:
+        splits = reordered(splits, np.random.default_rng([seed, 2]).permutation(n), False)
+    if splits.folds is None:
+        return splits
+    listed = np.concatenate([*splits.folds[0], np.arange(n)])
+    return reordered(splits, listed[np.sort(np.unique(listed, return_index=True)[1])], True)

@@ -1,0 +1,110 @@
+"""Users' X, whatever holds it: an array, a sparse matrix, or a pandas or polars frame."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt import _checks
+from pyhyperopt._binary import MAX_FEATURES
+
+Rows = NDArray[np.integer[Any]]
+
+
+def _kind_of(X: Any) -> str:
+    if hasattr(X, "iloc"):
+        return "pandas"
+    if hasattr(X, "get_columns"):
+        return "polars"
+    return "sparse" if hasattr(X, "tocsc") else "array"
+
+
+def _as_array(X: Any) -> NDArray[Any]:
+    if isinstance(X, np.ma.MaskedArray):
+        return X.astype(np.float64).filled(np.nan)  # type: ignore[no-any-return]
+    try:
+        array = np.asarray(X)
+    except ValueError as error:
+        raise ValueError("The rows of X differ in length. Give a rectangular table.") from error
+    listed_text = array.dtype.kind in "US" and not isinstance(X, np.ndarray)
+    return np.array(X, dtype=object) if listed_text else array  # keeps numbers beside the text
+
+
+class Table:
+    """It refers to the caller's data and never changes it."""
+
+    def __init__(self, X: Any) -> None:
+        self.kind = _kind_of(X)
+        self.data = _as_array(X) if self.kind == "array" else X
+        shape = tuple(self.data.shape)
+        if len(shape) != 2 or 0 in shape:
+            raise ValueError(
+                f"X has shape {shape}. Give a 2-D table with a row for each sample and a column "
+                "for each feature."
+            )
+        self.n_rows, self.n_features = shape
+        if self.n_features > MAX_FEATURES:
+            raise ValueError(
+                f"X has {self.n_features:,} columns, over the limit of {MAX_FEATURES:,}. "
+                "Filter them first."
+            )
+        if self.kind == "sparse" and X.format not in ("csr", "csc"):
+            self.data = X.tocsr()
+        self.named = self.kind in ("pandas", "polars")
+        if self.named and len(set(self.names)) < self.n_features:
+            repeated = Counter(self.names).most_common(1)[0][0]
+            raise ValueError(f"X has several columns named {repeated!r}. Rename them.")
+
+    @cached_property
+    def names(self) -> list[Any]:
+        return list(self.data.columns) if self.named else [f"x{i}" for i in range(self.n_features)]
+
+    @cached_property
+    def _position_of(self) -> dict[Any, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    def position(self, argument: str, column: Any) -> int:
+        """A column by name, or by index if it is a whole number."""
+        if isinstance(column, Integral):
+            if not -self.n_features <= int(column) < self.n_features:
+                raise ValueError(
+                    f"{argument} has the index {column}, but X has {self.n_features} columns."
+                )
+            return int(column) % self.n_features
+        if column not in self._position_of:
+            hint = _checks.suggestion(column, map(str, self.names))
+            raise ValueError(f"{argument} names {column!r}, which is not a column of X.{hint}")
+        return self._position_of[column]
+
+    def positions(self, argument: str, columns: Any) -> list[int]:
+        """Of one column, a list of columns, or a boolean mask."""
+        several = isinstance(columns, Iterable) and not isinstance(columns, str)
+        listed = list(columns) if several else [columns]
+        if listed and all(isinstance(each, bool | np.bool_) for each in listed):
+            if len(listed) != self.n_features:
+                raise ValueError(
+                    f"{argument} is a mask of {len(listed)} values, but X has {self.n_features} columns."
+                )
+            return np.flatnonzero(listed).tolist()  # type: ignore[no-any-return]
+        return [self.position(argument, each) for each in listed]
+
+    def rows(self, rows: Rows) -> Any:
+        """A copy of some rows, in the caller's kind of table."""
+        return take_rows(self.data, rows)
+
+
+def take_rows(data: Any, rows: Rows) -> Any:
+    return data.iloc[rows] if _kind_of(data) == "pandas" else data[rows]
+
+
+def take_columns(data: Any, columns: Rows) -> Any:
+    kind = _kind_of(data)
+    if kind == "pandas":
+        return data.iloc[:, columns]
+    return data[:, columns.tolist() if kind == "polars" else columns]

@@ -1,0 +1,125 @@
+"""Users' y and groups, as codes or numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt import _checks
+from pyhyperopt.fs._table import Rows
+
+TASKS = ("auto", "classification", "regression")
+FEW_CLASSES = 20
+
+
+def _vector(name: str, given: Any, n_rows: int) -> NDArray[Any]:
+    values = np.asarray(given)
+    if values.shape not in ((n_rows,), (n_rows, 1)):
+        raise ValueError(
+            f"{name} has shape {values.shape}, but X has {n_rows} rows. Give one value for each row."
+        )
+    values = values.reshape(n_rows)
+    if values.dtype == object:
+        import pandas as pd
+
+        missing = pd.isna(values)
+        if not missing.any() and not any(isinstance(each, str) for each in values):
+            values = pd.Series(values).infer_objects().to_numpy()
+    else:
+        missing = np.zeros(n_rows, bool)
+    if values.dtype.kind in "fc":
+        missing = ~np.isfinite(values)
+    if missing.any():
+        raise ValueError(
+            f"{name} is missing or infinite in {missing.sum()} rows, first in row "
+            f"{missing.argmax()}. Drop those rows."
+        )
+    return values
+
+
+def _codes(name: str, values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    try:
+        distinct, codes = np.unique(values, return_inverse=True)
+    except TypeError as error:
+        raise TypeError(f"{name} mixes text and numbers. Make it all one or the other.") from error
+    return distinct, codes.astype(np.int32)
+
+
+def group_codes(groups: Any, n_rows: int) -> NDArray[np.int32] | None:
+    return None if groups is None else _codes("groups", _vector("groups", groups, n_rows))[1]
+
+
+def _looks_measured(distinct: NDArray[Any], counts: NDArray[np.intp]) -> bool:
+    """Whether numbers are amounts, such as ages or prices, and not names of classes."""
+    if distinct.dtype.kind not in "fiu" or len(distinct) <= 2:
+        return False
+    if (distinct != np.round(distinct)).any() or counts.mean() < 1.5:
+        return True
+    if len(distinct) <= FEW_CLASSES:
+        return False
+    # Many classes are numbered without gaps or equal by design; amounts thin out at their ends.
+    numbered = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1
+    designed = counts.var() < counts.mean() / 4
+    return not (counts.min() >= 2 and (numbered or designed))
+
+
+@dataclass(frozen=True)
+class Target:
+    """`values` as given; `codes` index `classes`, and both are None in regression."""
+
+    values: NDArray[Any]
+    classes: NDArray[Any] | None
+    codes: NDArray[np.int32] | None
+
+    @property
+    def task(self) -> str:
+        return "regression" if self.codes is None else "classification"
+
+    def take(self, rows: Rows) -> Target:
+        return Target(
+            self.values[rows], self.classes, None if self.codes is None else self.codes[rows]
+        )
+
+    def check_varies(self) -> None:
+        values = self.values if self.codes is None else self.codes
+        if (values == values[0]).all():
+            what = "one value" if self.codes is None else "one class"
+            raise ValueError(
+                f"y has only {what} ({self.values[0]}) in the {len(values)} sample(s) used, so "
+                "there is nothing to predict. Give at least two."
+            )
+
+
+def read_target(y: Any, n_rows: int, task: str, implied: str | None) -> Target:
+    """`implied` is the task that the estimator or the scoring can only do, if there is one."""
+    _checks.one_of("task", task, TASKS)
+    if implied and task not in ("auto", implied):
+        raise ValueError(
+            f"task={task!r}, but the estimator or scoring is for {implied}. Change one."
+        )
+    values = _vector("y", y, n_rows)
+    distinct, codes = _codes("y", values)
+    counts = np.bincount(codes)
+    measured = _looks_measured(distinct, counts)
+    settled = implied or task
+    if settled == "regression" or (settled == "auto" and measured):
+        if values.dtype.kind not in "fiub":
+            raise ValueError(f"Regression needs numbers, but y holds {values[0]!r}.")
+        return Target(values.astype(np.float64), None, None)
+    if measured:
+        fractional = (distinct != np.round(distinct)).any()
+        scattered = counts.mean() < 4 and len(distinct) > FEW_CLASSES
+        if (fractional and scattered) or (task == "auto" and (fractional or scattered)):
+            raise ValueError(
+                f"y looks continuous ({len(distinct)} distinct numbers in {n_rows} rows), but "
+                "classification was asked for. Use a regression estimator and scoring; if these "
+                "are labels, give them as text."
+            )
+    elif len(distinct) == n_rows > 2:
+        raise ValueError(
+            f"Every row of y has a label of its own, such as {values[0]!r}. Is it an identifier?"
+        )
+    return Target(values, distinct, codes)
