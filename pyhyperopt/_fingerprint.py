@@ -60,7 +60,7 @@ def _traits(fn: Any) -> list[str]:
 
 
 def objective_fingerprint(fn: Any) -> str:
-    """Equal for the same code on the same constants. Only for native ones does unequal prove more."""
+    """Equal for the same code on the same constants. For Python code, unequal proves nothing."""
     native = isinstance(fn, NativeObjective)
     traits = fn._identity() if native else _traits(fn)
     return ("native " if native else "") + hashlib.sha256(repr(traits).encode()).hexdigest()[:16]

@@ -112,7 +112,7 @@ def _on_users_points(fn: Any, domain: Domain, vectorized: bool) -> Callable[[Any
     if is_ioh(fn):
         return lambda x: fn((x.astype(int) if domain.masks else x).tolist())
     if domain.plain:
-        return fn  # type: ignore[no-any-return]
+        return fn
     if vectorized:
         return lambda points: fn([domain.show(point) for point in points])
     return lambda point: fn(domain.show(point))

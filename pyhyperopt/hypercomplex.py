@@ -1,6 +1,7 @@
 """Quaternion and octonion arithmetic on arrays of shape (..., 4) or (..., 8), with broadcasting.
 
-The real part comes first. Octonions multiply by Cayley-Dickson: (a, b)(c, d) = (ac - d*b, da + bc*).
+The real part comes first. Octonions multiply by Cayley-Dickson:
+(a, b)(c, d) = (ac - d*b, da + bc*).
 """
 
 from __future__ import annotations

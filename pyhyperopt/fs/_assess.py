@@ -93,7 +93,7 @@ class Assessment:
             [
                 f"Held-out {self.scoring} {self.score:.4g} with {supports.sum(axis=1).mean():.1f} "
                 f"columns, against {self.baseline:.4g} with all {supports.shape[1]:,}.",
-                f"{len(self.scores)} folds, from {self.scores.min():.4g} to {self.scores.max():.4g}. "
+                f"{len(self.scores)} folds, from {min(self.scores):.4g} to {max(self.scores):.4g}. "
                 f"Stability {self.stability:.2f} (1: always the same columns, 0: chance).",
                 f"Most often selected: {listing(frequent, 10)}",
             ]
@@ -143,7 +143,8 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
     progress = Progress(plan.search.get("progress"), "assess")
     plan = replace(plan, search=plan.search | {"progress": False})
     everything = np.ones(plan.limits.length, bool)
-    selections, scores = [], []
+    selections: list[Selection] = []
+    scores: list[tuple[float, float]] = []
     try:
         for train, test in folds:
             progress.update(len(scores) / len(folds), f"fold {len(scores) + 1} of {len(folds)}")

@@ -46,9 +46,9 @@ def _amounts(column: Any) -> NDArray[np.float64] | None:
     if pd.api.types.infer_dtype(column) in ("date", "datetime"):
         column = pd.to_datetime(column, utc=True)
     if column.dtype.kind in "mM":
-        return (column - column.min()).dt.total_seconds().to_numpy(np.float64)  # type: ignore[no-any-return]
+        return (column - column.min()).dt.total_seconds().to_numpy(np.float64)
     try:
-        return pd.to_numeric(column).to_numpy(np.float64, na_value=np.nan)  # type: ignore[no-any-return]
+        return pd.to_numeric(column).to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError):
         return None
 
@@ -65,8 +65,8 @@ def _indicators(column: Any, n_fit: int) -> NDArray[np.float64] | None:
         return None
     levels = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
     if len(levels) <= 2:
-        return (codes != levels[0]).astype(np.float64)[:, None]  # type: ignore[no-any-return]
-    return (codes[:, None] == levels) * np.sqrt(0.5)  # type: ignore[no-any-return]
+        return (codes != levels[0]).astype(np.float64)[:, None]
+    return (codes[:, None] == levels) * np.sqrt(0.5)
 
 
 def _spans(widths: NDArray[np.int64]) -> NDArray[np.int64]:

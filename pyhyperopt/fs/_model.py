@@ -64,7 +64,8 @@ def _task_of_estimator(estimator: Any) -> str | None:
         hasattr(estimator, "fit") and hasattr(estimator, "get_params")
     ):
         raise TypeError(
-            f"estimator={estimator!r:.80} is not 'knn', 'opf' or an instance of a scikit-learn estimator."
+            f"estimator={estimator!r:.80} is not 'knn', 'opf' or an instance of a "
+            "scikit-learn estimator."
         )
     from sklearn.base import is_classifier, is_regressor
 
@@ -113,8 +114,8 @@ def read_problem(
     tasks = {_task_of_estimator(estimator), _task_of_scoring(scoring)} - {None}
     if len(tasks) > 1:
         raise ValueError(
-            f"scoring={scoring!r} is for {_task_of_scoring(scoring)}, but estimator={estimator!r:.60} "
-            "is not. Change one."
+            f"scoring={scoring!r} is for {_task_of_scoring(scoring)}, but "
+            f"estimator={estimator!r:.60} is not. Change one."
         )
     table = Table(X)
     target = read_target(y, table.n_rows, task, tasks.pop() if tasks else None)

@@ -109,11 +109,11 @@ class NativeJudge:
         """For each test row, fold after fold."""
         nearest = self.neighbors(mask)[:, : self.model.n_neighbors]
         if self.target.classes is None or self.target.codes is None:
-            return self.target.values[nearest].mean(axis=1)  # type: ignore[no-any-return]
+            return self.target.values[nearest].mean(axis=1)
         votes = np.zeros((len(nearest), len(self.target.classes)), np.int32)
         for labels in self.target.codes[nearest].T:
             votes[np.arange(len(nearest)), labels] += 1
-        return self.target.classes[votes.argmax(axis=1)]  # type: ignore[no-any-return]
+        return self.target.classes[votes.argmax(axis=1)]
 
     def identity(self) -> Any:
         config, columns = self._config, self.encoded.columns

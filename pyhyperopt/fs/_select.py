@@ -89,8 +89,10 @@ def select(
         default, which sets the price of a column from the shape of the table.
     transfer : str, optional
         As in `Binary`.
-    n_agents, options, max_evals, max_iter, max_time, target, patience, seed, callback, checkpoint, progress
-        As in `Optimizer`. `target` and the callback's ``fun`` are values that are minimised.
+    n_agents, options, max_evals, max_iter, max_time, patience, seed, checkpoint, progress
+        As in `Optimizer`.
+    target, callback
+        As in `Optimizer`, on the value that is minimised.
     n_jobs : int, optional
         Threads for native fitness, by default all that are allowed; otherwise joblib workers, by
         default one.

@@ -84,7 +84,7 @@ class Selection:
 
     @property
     def front(self) -> DataFrame:
-        """The best subset found at each size: ``size``, ``search_score``, ``indices``, ``names``."""
+        """The best subset found at each size: size, search_score, indices and names."""
         from pandas import DataFrame
 
         rows = [
@@ -103,7 +103,7 @@ class Selection:
             return take_columns(table.data, np.array([position[name] for name in self.names]))
         if table.n_features != len(self.support):
             raise ValueError(
-                f"X has {table.n_features} columns, but the selection was made on {len(self.support)}."
+                f"X has {table.n_features} columns, but the selection had {len(self.support)}."
             )
         return take_columns(table.data, self.indices)
 
@@ -133,10 +133,12 @@ class Selection:
     def __repr__(self) -> str:
         return wrapped(
             [
-                f"Selected {len(self.indices):,} of {len(self.support):,} columns: {listing(self.names)}",
-                f"Search score {self.search_score:.4g} ({self.scoring}; {self.estimator} {self.task}). "
-                "It is optimistic, and can be high on pure noise; fs.assess gives a held-out score.",
-                f"{self.algo}, {self.nfev:,} evaluations, seed {self.seed}.",
+                f"Selected {len(self.indices):,} of {len(self.support):,} columns: "
+                + listing(self.names),
+                f"Search score {self.search_score:.4g} ({self.scoring}). It is optimistic, and can "
+                "be high on pure noise; fs.assess gives a held-out score.",
+                f"{self.algo} with {self.estimator} {self.task}, {self.nfev:,} evaluations, "
+                f"seed {self.seed}.",
                 *self.notes(),
             ]
         )

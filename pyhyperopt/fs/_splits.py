@@ -169,7 +169,7 @@ def sample_rows(target: Target, rows: Rows, limit: int | None, rng: np.random.Ge
         by_class = np.argsort(codes, kind="stable")
         rank = np.empty(len(rows))
         rank[by_class] = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
-        assured = max(1, min(ROWS_KEPT_PER_CLASS, limit // (20 * np.count_nonzero(counts))))
+        assured = max(1, min(ROWS_KEPT_PER_CLASS, limit // (20 * int(np.count_nonzero(counts)))))
         turn = np.where(rank < assured, rank - assured, rank / counts[codes])
         order = order[np.argsort(turn, kind="stable")]
     return rows[np.sort(order[:limit])]
@@ -223,7 +223,7 @@ def make_splits(
 
 
 def reordered(splits: Splits, order: Rows, keep_fold_order: bool) -> Splits:
-    """The same splits with `rows[order]` for rows. Unless told to keep it, folds take that order."""
+    """The same splits with `rows[order]` for rows. Folds keep their order or take that one."""
     groups = None if splits.groups is None else splits.groups[order]
     if splits.folds is None:
         return Splits(splits.rows[order], None, groups)

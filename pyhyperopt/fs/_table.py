@@ -27,7 +27,7 @@ def _kind_of(X: Any) -> str:
 
 def _as_array(X: Any) -> NDArray[Any]:
     if isinstance(X, np.ma.MaskedArray):
-        return X.astype(np.float64).filled(np.nan)  # type: ignore[no-any-return]
+        return np.ma.filled(X.astype(np.float64), np.nan)
     try:
         array = np.asarray(X)
     except ValueError as error:
@@ -41,7 +41,7 @@ class Table:
 
     def __init__(self, X: Any) -> None:
         self.kind = _kind_of(X)
-        self.data = _as_array(X) if self.kind == "array" else X
+        self.data: Any = _as_array(X) if self.kind == "array" else X
         shape = tuple(self.data.shape)
         if len(shape) != 2 or 0 in shape:
             raise ValueError(
@@ -89,9 +89,10 @@ class Table:
         if listed and all(isinstance(each, bool | np.bool_) for each in listed):
             if len(listed) != self.n_features:
                 raise ValueError(
-                    f"{argument} is a mask of {len(listed)} values, but X has {self.n_features} columns."
+                    f"{argument} is a mask of {len(listed)} values, but X has "
+                    f"{self.n_features} columns."
                 )
-            return np.flatnonzero(listed).tolist()  # type: ignore[no-any-return]
+            return np.flatnonzero(listed).tolist()
         return [self.position(argument, each) for each in listed]
 
     def rows(self, rows: Rows) -> Any:

@@ -19,7 +19,7 @@ def _vector(name: str, given: Any, n_rows: int) -> NDArray[Any]:
     values = np.asarray(given)
     if values.shape not in ((n_rows,), (n_rows, 1)):
         raise ValueError(
-            f"{name} has shape {values.shape}, but X has {n_rows} rows. Give one value for each row."
+            f"{name} has shape {values.shape}, but X has {n_rows} rows. Give one value a row."
         )
     values = values.reshape(n_rows)
     if values.dtype == object:
