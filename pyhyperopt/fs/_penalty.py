@@ -10,6 +10,21 @@ from numpy.typing import NDArray
 from pyhyperopt.fs._model import Model
 from pyhyperopt.fs._target import Target
 
+PRICE = 0.533
+GROWTH = 0.25
+BACKING = 0.7
+LOSS_OFFSET = 0.1
+MOST_BACKED = 10
+
+# Scorers whose loss has the unit of the target, to this power.
+POWER_OF_UNIT = {
+    "neg_mean_squared_error": 2,
+    "neg_root_mean_squared_error": 1,
+    "neg_mean_absolute_error": 1,
+    "neg_median_absolute_error": 1,
+    "neg_max_error": 1,
+}
+
 
 @dataclass(frozen=True)
 class Penalty:
@@ -33,9 +48,29 @@ def linear_penalty(share: float, model: Model, n_features: int) -> Penalty:
     return Penalty(share * np.arange(n_features + 1) / n_features, _perfect_score(model), 1 - share)
 
 
-def default_penalty(model: Model, target: Target, n_features: int) -> Penalty:
-    """A column must cut the loss by more than chance would, given the rows and the choice."""
-    n_rows = len(target.values)
-    size_cost = 0.533 * np.log(n_features) * np.arange(n_features + 1) ** 0.25 / np.sqrt(n_rows)
-    weight = 1 / float(np.var(target.values)) if model.scoring == "neg_mean_squared_error" else 1.0
-    return Penalty(size_cost, _perfect_score(model), weight, 0.1 + 1 / n_rows)
+def _balance(target: Target) -> float:
+    """1, or less if one class has over half of the rows."""
+    if target.codes is None:
+        return 1.0
+    return min(1.0, 2 * (1 - float(np.bincount(target.codes).max()) / len(target.codes)))
+
+
+def effective_rows(target: Target, blocks: NDArray[np.int32]) -> float:
+    """How many independent rows of even classes the data is worth."""
+    n_groups = len(np.unique(blocks))
+    return max(2.0, n_groups * _balance(target))
+
+
+def default_penalty(
+    model: Model, target: Target, n_rows: float, n_features: int, n_backed: int = 0
+) -> Penalty:
+    choice = np.log(max(n_features, 2))
+    sizes = np.arange(n_features + 1)
+    size_cost = PRICE * choice * sizes**GROWTH / np.sqrt(n_rows)
+    size_cost += BACKING * choice / n_rows * np.maximum(min(n_backed, MOST_BACKED) - sizes, 0)
+    weight = 1.0
+    if model.scoring in ("neighbors", "accuracy"):
+        weight = 1 / _balance(target)
+    if model.scoring == "neg_mean_squared_error":
+        weight = 1 / float(np.var(target.values))
+    return Penalty(size_cost, _perfect_score(model), weight, LOSS_OFFSET + 1 / n_rows)

@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 Block = NDArray[np.float64]
 Scaled = tuple[Block, Block, Block]
 
+FAR_OUT = 3.0  # interquartile ranges beyond a quartile: Tukey's outer fence
+RANK_SHRINK = 1.5  # gives ranks about the deviation of a bell-shaped column after min-max
+
 
 def _unscaled(block: Block, n_fit: int) -> Scaled:
     return block, np.zeros((len(block), 1)), np.ones((len(block), 1))
@@ -39,8 +42,21 @@ def _rank(block: Block, n_fit: int) -> Scaled:
     return _minmax(ranks, n_fit)
 
 
+def _auto(block: Block, n_fit: int) -> Scaled:
+    """Min-max, but ranks where a few far values would squeeze all the others together."""
+    ordered = np.sort(block[:, :n_fit], axis=1)
+    quarter = (n_fit - 1) // 4
+    least, low, high, most = ordered[:, [0, quarter, n_fit - 1 - quarter, n_fit - 1]].T
+    far = np.maximum(most - high, low - least) > FAR_OUT * (high - low)
+    far[far] = ((ordered[far] > least[far, None]) & (ordered[far] < most[far, None])).any(axis=1)
+    block[far] = _rank(block[far], n_fit)[0]
+    block, origin, spread = _minmax(block, n_fit)
+    spread[far] *= RANK_SHRINK
+    return block, origin, spread
+
+
 SCALERS: dict[str | None, Callable[[Block, int], Scaled]] = {
-    "auto": _minmax,
+    "auto": _auto,
     "minmax": _minmax,
     "standard": _standard,
     "rank": _rank,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,15 +13,17 @@ from pyhyperopt.fs._encoding import Encoded, encode
 from pyhyperopt.fs._fitness import Fitness, make_judge
 from pyhyperopt.fs._limits import Pool, whole_units
 from pyhyperopt.fs._native_judge import NativeJudge
-from pyhyperopt.fs._penalty import default_penalty, linear_penalty
+from pyhyperopt.fs._penalty import default_penalty, effective_rows, linear_penalty
 from pyhyperopt.fs._plan import Plan
 from pyhyperopt.fs._selection import Selection
-from pyhyperopt.fs._splits import Splits, laid_out, make_splits
+from pyhyperopt.fs._splits import Splits, laid_out, make_splits, sample_rows
 from pyhyperopt.fs._start import Start, informed_start
 from pyhyperopt.fs._table import Rows
 
 if TYPE_CHECKING:
     from pyhyperopt.fs._fitness import Judge
+
+MOST_ROWS = 5000  # that the start reads
 
 
 def _usable(plan: Plan, left_out: dict[int, str]) -> NDArray[np.bool_]:
@@ -41,11 +44,21 @@ def _usable(plan: Plan, left_out: dict[int, str]) -> NDArray[np.bool_]:
 def _start(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) -> Start:
     if not plan.informed:
         return Start(usable, plan.starts)
-    if isinstance(judge, NativeJudge):
-        encoded, splits = judge.encoded, judge.splits
-    else:  # the rankings read the numbers that native fitness would
-        splits = laid_out(splits, plan.seed)
-        encoded = encode(plan.data.table, splits.rows, plan.model.scale)
+    # The same numbers for every estimator and scaling, so that all get the same start.
+    splits = laid_out(splits, plan.seed)
+    rng = np.random.default_rng([plan.seed, 5])
+    everyone = np.arange(len(splits.rows))
+    sample = sample_rows(plan.data.target.take(splits.rows), everyone, MOST_ROWS, rng)
+    groups = None if splits.groups is None else splits.groups[sample]
+    splits = Splits(splits.rows[sample], None, groups)
+    if (
+        isinstance(judge, NativeJudge)
+        and plan.model.scale == "auto"
+        and len(sample) == len(everyone)
+    ):
+        encoded = judge.encoded
+    else:
+        encoded = encode(plan.data.table, splits.rows, "auto")
     room = min(plan.search["n_agents"], plan.search.get("max_evals", np.inf)) - len(plan.starts)
     found = informed_start(
         encoded,
@@ -54,11 +67,13 @@ def _start(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) 
         plan.limits,
         usable,
         n_subsets=max(0, int(room)),
+        strict=plan.penalty is None and isinstance(plan.model.scoring, str),
         seed=plan.seed,
         n_jobs=plan.n_jobs,
     )
     subsets = np.concatenate([plan.starts, found.subsets])
-    return Start(whole_units(plan.limits, found.pool | subsets.any(axis=0)), subsets)
+    pool = whole_units(plan.limits, found.pool | subsets.any(axis=0))
+    return replace(found, pool=pool, subsets=subsets)
 
 
 def _notes(encoded: Encoded | None, names: list[Any], usable: NDArray[np.bool_]) -> dict[str, Any]:
@@ -86,7 +101,9 @@ def search(plan: Plan, rows: Rows) -> Selection:
 
     features = np.flatnonzero(start.pool)
     if plan.penalty is None:
-        penalty = default_penalty(model, target, n_features)
+        penalty = default_penalty(
+            model, target, effective_rows(target, splits.blocks), n_features, start.n_backed
+        )
     else:
         penalty = linear_penalty(plan.penalty, model, n_features)
     optimizer = Optimizer(
@@ -118,6 +135,7 @@ def search(plan: Plan, rows: Rows) -> Selection:
         rows=np.sort(splits.rows),
         n_rows_given=len(rows),
         columns=data.table.names,
+        stands_out=start.stands_out,
         _named=data.table.named,
         _front=[(features[members], score) for members, score in optimizer._run.front()],
         **_notes(encoded, data.table.names, usable),

@@ -50,6 +50,9 @@ class Selection:
         Why a column could not be chosen: "constant" or "identifier".
     encoded, filled : list
         The columns that were treated as categories, and those whose gaps were filled.
+    stands_out : bool or None
+        False if no column, alone or with others, follows `y` more closely than chance would have
+        it. None where that is not tested, as in the presets.
     """
 
     support: NDArray[np.bool_]
@@ -71,6 +74,7 @@ class Selection:
     left_out: dict[Any, str]
     encoded: list[Any]
     filled: list[Any]
+    stands_out: bool | None
     _named: bool
     _front: list[tuple[Rows, float]]
 
@@ -108,8 +112,13 @@ class Selection:
         return take_columns(table.data, self.indices)
 
     def notes(self) -> list[str]:
-        """What was done to the data, a sentence each."""
+        """What to know about the data, a sentence each."""
         notes = []
+        if self.stands_out is False:
+            notes.append(
+                "No column stands out from noise, so this selection may be pure chance. Do not "
+                "report it unless fs.assess confirms it."
+            )
         if len(self.rows) < self.n_rows_given:
             notes.append(
                 f"Searched on {len(self.rows):,} of {self.n_rows_given:,} rows (max_rows)."

@@ -1,24 +1,154 @@
-"""The informed start: the columns worth searching, and the subsets to begin with."""
+"""The informed start: the columns worth searching, and the subsets to begin with.
+
+Tests decide which columns stand out from noise, alone or together. Rankings order them, and native
+k-NN, whatever the search's own estimator is, scores the first few columns of each ranking.
+"""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt._binary import Binary
+from pyhyperopt.fs import _rankings
 from pyhyperopt.fs._encoding import Encoded
+from pyhyperopt.fs._evidence import Grouping, weigh_columns
+from pyhyperopt.fs._exact import Indices, contrasts, read_columns
+from pyhyperopt.fs._interactions import interacting
+from pyhyperopt.fs._limits import whole_units
+from pyhyperopt.fs._model import Model
+from pyhyperopt.fs._native_judge import NativeJudge
+from pyhyperopt.fs._penalty import default_penalty, effective_rows
+from pyhyperopt.fs._prefixes import first_mentions, prefixes
 from pyhyperopt.fs._splits import Splits
 from pyhyperopt.fs._target import Target
+
+Mask = NDArray[np.bool_]
+
+NARROW = 20  # up to this many columns, all are searched
+CANDIDATE_VALUES = 2**22  # of the strongest columns, which the rankings read
+MOST_COMPARED = 500  # columns, each with every other
+PREFIX_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 34, 45, 60, 90, 135, 200)
+RELIEF_WIDTHS = (60, 15)
+POOL_DEPTH = 20
+PLENTY = 30
+CHANCE_GAIN = 2.0
 
 
 @dataclass(frozen=True)
 class Start:
-    """`pool` masks the columns to search; each row of `subsets` is an allowed mask within it."""
+    """`pool` masks the columns to search; each row of `subsets` is an allowed mask within it.
 
-    pool: NDArray[np.bool_]
-    subsets: NDArray[np.bool_]
+    `n_backed` columns passed a test of their own. `stands_out` is None if nothing was tested.
+    """
+
+    pool: Mask
+    subsets: Mask
+    n_backed: int = 0
+    stands_out: bool | None = None
+
+
+class _Proxy:
+    """Leave-one-out k-NN with the default penalty."""
+
+    def __init__(
+        self, encoded: Encoded, target: Target, splits: Splits, limits: Binary, n_jobs: int | None
+    ) -> None:
+        splits = Splits(splits.rows, None, splits.groups)
+        scoring = "r2" if target.codes is None else "neighbors"
+        self.model = Model("knn", min(5, splits.fewest_training_rows), scoring, "auto")
+        self.judge = NativeJudge(encoded, target, splits, self.model, n_jobs)
+        self.limits, self.n_rows = limits, effective_rows(target, splits.blocks)
+        self._scores: dict[bytes, float] = {}
+
+    def neighbors(self, features: Indices) -> NDArray[np.int32]:
+        mask = np.zeros(self.limits.length, bool)
+        mask[features] = True
+        return self.judge.neighbors(mask)
+
+    def _score(self, mask: Mask) -> float:
+        key = np.flatnonzero(mask).tobytes()
+        if key not in self._scores:
+            self._scores[key] = self.judge.score(mask)
+        return self._scores[key]
+
+    def best_prefixes(self, orders: list[Indices], n_backed: int) -> tuple[Mask, list[float]]:
+        """Distinct allowed prefixes with their values, the best first."""
+        limits = self.limits
+        penalty = default_penalty(
+            self.model, self.judge.target, self.n_rows, limits.length, n_backed
+        )
+        found = {}
+        for order in orders:
+            for mask in prefixes(limits, order, (0, *PREFIX_SIZES)):
+                loss = penalty.weight * (1 - self._score(mask))
+                value = math.log(loss + penalty.log_offset) + penalty.size_cost[mask.sum()]
+                found[mask.tobytes()] = value, mask
+        ranked = sorted(found.values(), key=lambda each: each[0])
+        masks = np.array([mask for _, mask in ranked], bool).reshape(-1, limits.length)
+        return masks, [value for value, _ in ranked]
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """Orders of the features, and the features that passed a test."""
+
+    orders: list[Indices]
+    passed: Mask
+    n_backed: int
+    stands_out: bool
+
+
+def _interleaved(orders: list[Indices]) -> Indices:
+    ranks = np.concatenate([np.arange(len(order)) for order in orders])
+    return first_mentions(np.concatenate(orders)[np.argsort(ranks, kind="stable")])
+
+
+def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
+    encoded, groups = proxy.judge.encoded, Grouping(proxy.judge.splits.blocks)
+    target = contrasts(proxy.judge.target)
+    owner = np.repeat(np.arange(len(readable)), encoded.spans[:, 1] - encoded.spans[:, 0])
+    tested = np.flatnonzero(readable[owner])
+    evidence = weigh_columns(encoded, tested, target, groups, np.random.default_rng([seed, 4]))
+
+    # From here on, a column is known by its place among the strongest.
+    strongest = evidence.order[: CANDIDATE_VALUES // target.shape[1]]
+    columns, feature = read_columns(encoded, tested[strongest]), owner[tested[strongest]]
+    strength = evidence.strength[strongest]
+    steps = _rankings.stepwise(columns, target, evidence.bar * evidence.inflation[strongest])
+    reliefs = [_rankings.relief(columns, target, proxy.neighbors(feature))]
+    for width in RELIEF_WIDTHS:
+        if width < len(columns):
+            near = proxy.neighbors(feature[reliefs[-1][:width]])
+            front = reliefs[-1][:MOST_COMPARED]
+            reliefs.append(front[_rankings.relief(columns[front], target, near)])
+    by_strength = np.arange(len(columns))
+    promising = _interleaved([by_strength, reliefs[0], reliefs[-1]])
+    longest = 2 if evidence.n_passed >= PLENTY else 4
+    together = promising[interacting(columns[promising], steps.residual, groups, longest)]
+
+    passed = by_strength < evidence.n_passed
+    compared = by_strength[: min(max(evidence.n_passed, PLENTY), MOST_COMPARED)]
+    diverse = _rankings.least_redundant(columns[compared], strength[compared])
+    passed[steps.order[: steps.n_passed]] = passed[together] = True
+    front = np.flatnonzero(passed)[:MOST_COMPARED]
+    passed[front[_rankings.repeats_earlier(columns[front])]] = False
+
+    orders = [by_strength, diverse, steps.order, *reliefs]
+    if len(together):
+        orders.append(np.concatenate([together, diverse]))
+        orders.append(np.concatenate([steps.order[: steps.n_passed], together]))
+    everything = owner[tested[evidence.order]]
+    n_backed = len(np.unique(feature[passed & (by_strength < evidence.n_passed)]))
+    return _Survey(
+        [first_mentions(np.concatenate([feature[order], everything])) for order in orders],
+        np.isin(np.arange(len(readable)), feature[passed]),
+        n_backed,
+        bool(strength[0] > evidence.bar or len(together)),
+    )
 
 
 def informed_start(
@@ -26,11 +156,42 @@ def informed_start(
     target: Target,
     splits: Splits,
     limits: Binary,
-    usable: NDArray[np.bool_],
+    usable: Mask,
     *,
     n_subsets: int,
+    strict: bool,
     seed: int,
     n_jobs: int | None,
 ) -> Start:
-    """`encoded` and `target` have the rows of `splits`; `usable` masks the columns allowed."""
-    return Start(usable, np.zeros((0, len(usable)), bool))
+    """`encoded` and `target` have the rows of `splits`; `usable` masks the columns allowed.
+
+    If `strict`, the pool of a wide table has only the columns that passed a test.
+    """
+    uninformed = Start(usable, np.zeros((0, len(usable)), bool))
+    readable = usable.copy()
+    readable[list(encoded.left_out)] = False
+    if not readable.any():
+        return uninformed
+    proxy = _Proxy(encoded, target, splits, limits, n_jobs)
+    survey = _survey(proxy, readable, seed)
+    orders, stands_out = survey.orders, survey.stands_out
+    n_backed = survey.n_backed if stands_out else 0
+    subsets, values = proxy.best_prefixes(orders, n_backed)
+    if not len(subsets):
+        return uninformed
+
+    narrow = usable.sum() <= NARROW
+    if strict and not narrow and survey.passed.any():
+        passed = survey.passed
+        trusted, trusted_values = proxy.best_prefixes([o[passed[o]] for o in orders], n_backed)
+        chance = CHANCE_GAIN * np.log(len(usable)) / proxy.n_rows
+        extra = (subsets & ~passed).sum(axis=1)
+        if len(trusted) and (np.array(values) + chance * extra).min() >= trusted_values[0]:
+            subsets, orders = trusted, [o[passed[o]] for o in orders]
+    depth = max(POOL_DEPTH, int(1.5 * subsets[0].sum()))
+    pool = usable.copy() if narrow else usable & ~readable
+    pool |= subsets[0]
+    for order in orders:
+        pool[order[:depth]] = True
+    subsets = subsets[~(subsets & ~whole_units(limits, pool)).any(axis=1)]
+    return Start(pool, subsets[:n_subsets], n_backed, stands_out)

@@ -1,0 +1,118 @@
+"""Which columns stand out from noise on their own: a permutation test of all of them at once.
+
+Shuffled targets show what chance gives on this very table, so rare classes, sparse columns and
+repeated rows need no assumption about their distribution.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt.fs._encoding import VALUES_IN_BLOCK, Encoded
+from pyhyperopt.fs._exact import LENGTH, Indices, Whole, descending, read_columns, standardised
+
+FALSE_DISCOVERY_RATE = 0.1
+FALSE_COLUMNS = 0.8  # that chance may let in on average, even where that rate allows fewer
+FEWEST_SHUFFLES, MOST_SHUFFLES = 20, 100
+SHUFFLE_WORK = 2**32  # multiplications
+SHUFFLED_VALUES = 2**22
+CHANCE_STRENGTHS_KEPT = 20_000
+FEWEST_GROUPS_TO_FLIP = 20
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`strength` is about 1 for a column of noise, and `bar` is the most that chance reached.
+
+    `order` lists the columns from the strongest, of which the first `n_passed` pass the test.
+    `inflation` is how many times repeated rows multiply the variance of a column's correlation.
+    """
+
+    strength: NDArray[np.float64]
+    inflation: NDArray[np.float64]
+    order: Indices
+    n_passed: int
+    bar: float
+
+
+class Grouping:
+    """Sums over the rows of each group; without groups, each row is one."""
+
+    def __init__(self, blocks: NDArray[np.int32]) -> None:
+        _, self.of_row, self.sizes = np.unique(blocks, return_inverse=True, return_counts=True)
+        self.by_group = np.argsort(self.of_row, kind="stable")
+        self.count = len(self.sizes)
+        self.repeats = self.count < len(blocks)
+
+    def sums(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
+        starts = np.cumsum(self.sizes) - self.sizes
+        return np.add.reduceat(values[..., self.by_group], starts, axis=-1, dtype=np.float64)
+
+
+class _Shuffler:
+    """Groups swap their mean targets. What varies within a group stays in it."""
+
+    def __init__(self, target: Whole, groups: Grouping) -> None:
+        self.groups = groups
+        self.between = groups.sums(target) / groups.sizes
+        self.within = target - self.between[:, groups.of_row]
+        self.share_within = float(np.square(self.within).sum() / len(target) / LENGTH**2)
+
+    def draw(self, rng: np.random.Generator) -> Whole:
+        groups = self.groups
+        shuffled = self.between[:, rng.permutation(groups.count)[groups.of_row]]
+        if not self.share_within:
+            return standardised(shuffled)
+        if groups.count >= FEWEST_GROUPS_TO_FLIP:  # keeps any pattern among a group's rows
+            shuffled += self.within * rng.choice([-1, 1], groups.count)[groups.of_row]
+        else:
+            mixed = np.lexsort((rng.random(len(groups.of_row)), groups.of_row))
+            shuffled[:, groups.by_group] += self.within[:, mixed]
+        return standardised(shuffled)
+
+    def inflation(self, block: Whole) -> NDArray[np.float64]:
+        if not self.groups.repeats:
+            return np.ones(len(block))
+        squares = np.square(self.groups.sums(block)) / LENGTH**2
+        within = 1 - (squares / self.groups.sizes).sum(axis=1)
+        inflation = (1 - self.share_within) * squares.sum(axis=1) + self.share_within * within
+        return np.maximum(inflation, 0.5)
+
+
+def _count_passed(strengths: NDArray[np.float64], by_chance: NDArray[np.float64], n: int) -> int:
+    """Benjamini and Hochberg's rule, on descending strengths and those of `n` shuffles."""
+    as_strong = len(by_chance) - np.sort(by_chance).searchsorted(strengths)
+    allowed = np.maximum(FALSE_DISCOVERY_RATE * np.arange(1, len(strengths) + 1), FALSE_COLUMNS)
+    passes = (as_strong <= n * allowed) & (as_strong < len(by_chance))
+    return int(np.flatnonzero(passes).max(initial=-1)) + 1
+
+
+def weigh_columns(
+    encoded: Encoded, columns: Indices, target: Whole, groups: Grouping, rng: np.random.Generator
+) -> Evidence:
+    """The result counts positions in `columns`."""
+    n_contrasts, n_rows = target.shape
+    affordable = min(SHUFFLE_WORK // len(columns), SHUFFLED_VALUES) // target.size
+    n_shuffles = min(max(affordable, FEWEST_SHUFFLES), MOST_SHUFFLES)
+    shuffler = _Shuffler(target, groups)
+    targets = np.concatenate([target, *(shuffler.draw(rng) for _ in range(n_shuffles))])
+
+    strength, inflation, by_chance = np.empty(len(columns)), np.empty(len(columns)), np.empty(0)
+    step = max(32, VALUES_IN_BLOCK // max(n_rows, len(targets)))
+    for first in range(0, len(columns), step):
+        part = slice(first, first + step)
+        block = read_columns(encoded, columns[part])
+        inflation[part] = shuffler.inflation(block)
+        squares = np.square(targets @ block.T, dtype=np.float64).reshape(
+            -1, n_contrasts, len(block)
+        )
+        strengths = squares.mean(axis=1) * (n_rows / LENGTH**4 / inflation[part])
+        strength[part], by_chance = strengths[0], np.append(by_chance, strengths[1:])
+        if len(by_chance) > CHANCE_STRENGTHS_KEPT:
+            by_chance = np.partition(by_chance, -CHANCE_STRENGTHS_KEPT)[-CHANCE_STRENGTHS_KEPT:]
+    order = descending(strength)
+    n_passed = _count_passed(strength[order], by_chance, n_shuffles)
+    return Evidence(strength, inflation, order, n_passed, float(by_chance.max()))

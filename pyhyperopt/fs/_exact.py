@@ -1,0 +1,64 @@
+"""Columns as whole numbers, whose inner products are exact in float32.
+
+Every partial sum is a whole number below 2^24, so no BLAS library, thread count or instruction set
+can round it differently and flip a rank.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt.fs._encoding import Encoded, SparseColumns
+from pyhyperopt.fs._scaling import SCALERS
+from pyhyperopt.fs._target import Target
+
+Whole = NDArray[np.float32]
+Indices = NDArray[np.intp]
+
+LENGTH = 4000.0  # of a standardised column; rounding must leave it under 2^12
+MOST_CLASSES = 64  # further ones share a contrast
+
+
+def descending(values: NDArray[Any]) -> Indices:
+    return np.argsort(-values, kind="stable")
+
+
+def standardised(block: NDArray[Any]) -> Whole:
+    """Each row centred, stretched to LENGTH and rounded; a constant one becomes zero."""
+    centred = block - block.mean(axis=-1, keepdims=True, dtype=np.float64)
+    length = np.sqrt(np.square(centred).sum(axis=-1, keepdims=True))
+    centred *= LENGTH / np.where(length > 0, length, 1)
+    return np.rint(centred, out=centred).astype(np.float32)
+
+
+def coarse(columns: Whole, per_deviation: float, most: int) -> Whole:
+    """Standardised columns on a few levels, which leaves room for longer products."""
+    levels = columns * np.float32(per_deviation * np.sqrt(columns.shape[-1]) / LENGTH)
+    return np.clip(np.rint(levels, out=levels), -most, most, out=levels)
+
+
+def read_columns(encoded: Encoded, columns: Indices) -> Whole:
+    """Some of the encoded columns, dense and standardised."""
+    table = encoded.columns
+    if not isinstance(table, SparseColumns):
+        return standardised(table[columns])
+    counts = table.starts[columns + 1] - table.starts[columns]
+    owner = np.repeat(np.arange(len(columns)), counts)
+    stored = np.arange(len(owner)) + (table.starts[columns + 1] - np.cumsum(counts))[owner]
+    block = np.repeat(table.fill[columns, None], table.n_rows, axis=1)
+    block[owner, table.rows[stored]] = table.values[stored]
+    return standardised(block)
+
+
+def contrasts(target: Target) -> Whole:
+    """The target as standardised columns: one for each class, largest first, or just one."""
+    if target.codes is None:
+        values, origin, spread = SCALERS["auto"](target.values[None].copy(), len(target.values))
+        return standardised((values - origin) / spread)
+    counts = np.bincount(target.codes)
+    places = np.argsort(descending(counts))[target.codes] % MOST_CLASSES
+    n_classes = min(int(np.count_nonzero(counts)), MOST_CLASSES)
+    return standardised(places == np.arange(1 if n_classes == 2 else n_classes)[:, None])
