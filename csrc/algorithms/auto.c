@@ -1,20 +1,22 @@
 /* The default optimiser: three methods take turns, each for as long as it pays.
  *
- * A quasi-Newton descent polishes the best point, which is all that a smooth problem needs. CMA-ES
- * follows, then one coordinate scan. After that, descents from random points go on while they
- * rival CMA-ES, as they do where basins have no overall trend; otherwise CMA-ES restarts with as
- * large a population as the rest of the budget can bring to an end. */
+ * A quasi-Newton descent comes first, which is all that a smooth problem needs, then a coordinate
+ * scan, then CMA-ES. After that, descents from random points ("hops") go on while they rival
+ * CMA-ES, as they do where basins have no overall trend; otherwise CMA-ES restarts with as large a
+ * population as the rest of the budget can bring to an end. Whenever a method leaves a new best
+ * point unfinished, a descent polishes it. */
 #include "algorithms/cma.h"
 #include "algorithms/descent.h"
 #include "algorithms/scan.h"
 
 /* The most that a phase may take, as shares of the evaluations that are left. */
-#define FIRST_POLISH_SHARE 0.3
-#define INTERRUPTING_SHARE 0.7 /* for CMA-ES, when the descent before it was still gaining */
+#define EARLY_POLISH_SHARE 0.3
+#define INTERRUPTING_SHARE 0.7 /* for CMA-ES, when the best point awaits more polish */
 #define SCAN_SHARE 0.3
 
 #define RESTART_SIGMA 0.1
-enum { GROWTH = 6, EVALS_PER_DESCENT = 100 /* per coordinate */ };
+enum { GROWTH = 6 };
+enum { EVALS_PER_POLISH = 100, EVALS_PER_HOP = 50 }; /* per coordinate: at least, and at most */
 /* Descents from random points: to try after the first CMA-ES, after later ones, after a good one.
  */
 enum { FIRST_HOPS = 4, LATER_HOPS = 1, EARNED_HOPS = 8 };
@@ -67,23 +69,35 @@ static size_t next_population(const ho_search *search, const auto_state *s)
     return (size_t)fmax((double)search->n_agents, fmin(GROWTH * (double)s->cma.lambda, affordable));
 }
 
+/* With few evaluations per coordinate there is no time to learn correlations, or to let steps
+ * that are too long shrink. */
+static void begin_first_evolution(ho_search *search, ho_cma *cma)
+{
+    const double width = (double)search->width, per_coordinate = evals_left(search) / width;
+    const bool hurried = per_coordinate < 50 && search->n_starts < search->n_agents;
+    cma->diagonal = search->width > HO_CMA_MAX_FULL || per_coordinate < 20 * width;
+    ho_cma_begin_first(search, cma, hurried ? fmin(HO_CMA_SIGMA, 1 / sqrt(width)) : HO_CMA_SIGMA);
+}
+
 static void choose_phase(ho_search *search, auto_state *s)
 {
     const double left = evals_left(search), width = (double)search->width;
     const double points_per_line = fmin(HO_SCAN_MAX_POINTS, SCAN_SHARE * left / width);
     if (!s->polished && s->phase != POLISH && left > 4 * width) {
-        const double first = fmax(FIRST_POLISH_SHARE * left, EVALS_PER_DESCENT * width);
-        enter(search, s, POLISH, s->evolved ? INFINITY : first);
-        ho_descent_begin(search, &s->descent, search->best);
-    } else if (!s->evolved) {
-        const bool interrupting = s->phase == POLISH && !s->polished;
-        enter(search, s, EVOLVE, interrupting ? INTERRUPTING_SHARE * left : INFINITY);
-        ho_cma_begin_first(search, &s->cma, HO_CMA_SIGMA);
+        const double early = fmax(EARLY_POLISH_SHARE * left, EVALS_PER_POLISH * width);
+        enter(search, s, POLISH, s->evolved ? INFINITY : early);
+        ho_descent_begin(search, &s->descent,
+                         search->iteration == 1 ? ho_cma_first_mean(search, &s->cma)
+                                                : search->best);
     } else if (!s->scanned && points_per_line >= HO_SCAN_MIN_POINTS) {
         enter(search, s, SCAN, SCAN_SHARE * left);
         ho_scan_begin(search, &s->scan, (size_t)points_per_line);
+    } else if (!s->evolved) {
+        const bool interrupting = !s->polished && (1 - INTERRUPTING_SHARE) * left > 4 * width;
+        enter(search, s, EVOLVE, interrupting ? INTERRUPTING_SHARE * left : INFINITY);
+        begin_first_evolution(search, &s->cma);
     } else if (s->hops_left > 0) {
-        enter(search, s, HOP, EVALS_PER_DESCENT * width);
+        enter(search, s, HOP, EVALS_PER_HOP * width);
         ho_descent_begin(search, &s->descent, NULL);
     } else {
         enter(search, s, EVOLVE, INFINITY);
@@ -95,7 +109,7 @@ static void choose_phase(ho_search *search, auto_state *s)
 static bool hop_was_good(const ho_search *search, const auto_state *s)
 {
     const double best = ho_tame(search->best_value);
-    return s->descent.value < fmax(s->worst_evolved, best + 0.05 * (s->first_best - best));
+    return s->descent.value < fmax(s->worst_evolved, best + 0.1 * (s->first_best - best));
 }
 
 static void review_phase(const ho_search *search, auto_state *s, bool finished)

@@ -116,22 +116,43 @@ void ho_cma_begin(ho_search *search, ho_cma *cma, const double *mean, double sig
     open_window(cma);
 }
 
+/* Sets cma->step to the weighted mean of the better half of `points`, by search->order. */
+static void recombine(const ho_search *search, ho_cma *cma, const double *points)
+{
+    const size_t n = search->width;
+    memset(cma->step, 0, n * sizeof(double));
+    for (size_t rank = 0; rank < cma->lambda / 2; rank++)
+        ho_add_scaled(cma->step, cma->weights[rank], points + search->order[rank] * n, n);
+}
+
+const double *ho_cma_first_mean(ho_search *search, ho_cma *cma)
+{
+    if (search->n_starts > 0 && search->n_starts < search->n_agents) return search->best;
+    cma->lambda = search->n_agents;
+    set_rates(cma, (double)search->width);
+    ho_rank_agents(search);
+    recombine(search, cma, search->agents);
+    ho_clip(search, cma->step);
+    return cma->step;
+}
+
 void ho_cma_begin_first(ho_search *search, ho_cma *cma, double sigma)
 {
     const size_t n_agents = search->n_agents;
-    ho_cma_begin(search, cma, search->best, sigma, n_agents);
+    ho_cma_begin(search, cma, ho_cma_first_mean(search, cma), sigma, n_agents);
     if (search->n_starts < n_agents) return;
-    double *variance = cma->step, overall = 0; /* about the best */
+    double *variance = cma->z, overall = 0;
     for (size_t j = 0; j < search->width; j++) {
         variance[j] = 0;
-        for (size_t i = 0; i < n_agents; i++) {
-            const double gap = (ho_agent(search, i)[j] - search->best[j]) / ho_side(search, j);
-            variance[j] += gap * gap / (double)n_agents;
+        for (size_t rank = 0; rank < n_agents / 2; rank++) {
+            const double x = ho_agent(search, search->order[rank])[j];
+            const double gap = (x - cma->step[j]) / ho_side(search, j);
+            variance[j] += cma->weights[rank] * gap * gap;
         }
         overall += variance[j] / (double)search->width;
     }
-    if (!(overall > 0)) return;
-    cma->sigma = fmin(sigma, sqrt(overall));
+    if (!(overall > 1e-30)) return;
+    cma->sigma = fmin(sigma, sqrt(overall / (1 - 1 / cma->mu_eff))); /* without bias */
     for (size_t j = 0; j < search->width; j++) /* no coordinate is frozen by agreement */
         set_deviation(search, cma, j, sqrt((variance[j] / overall + 1) / 2));
 }
@@ -151,14 +172,8 @@ size_t ho_cma_ask(ho_search *search, ho_cma *cma)
     return cma->lambda;
 }
 
-/* Sets cma->step to the weighted mean of the better half of `draws`, and feeds it to `path`. */
-static void recombine(const ho_search *search, ho_cma *cma, const double *draws, double *path,
-                      double rate, bool feed)
+static void extend_path(const ho_cma *cma, size_t n, double *path, double rate, bool feed)
 {
-    const size_t n = search->width;
-    memset(cma->step, 0, n * sizeof(double));
-    for (size_t rank = 0; rank < cma->lambda / 2; rank++)
-        ho_add_scaled(cma->step, cma->weights[rank], draws + search->order[rank] * n, n);
     ho_scale(path, 1 - rate, n);
     if (feed) ho_add_scaled(path, sqrt(rate * (2 - rate) * cma->mu_eff), cma->step, n);
 }
@@ -240,11 +255,13 @@ bool ho_cma_tell(ho_search *search, ho_cma *cma, const double *values, double ri
     ho_argsort(values, cma->lambda, search->order);
     cma->generation++;
 
-    recombine(search, cma, cma->z, cma->p_sigma, cma->c_sigma, true);
+    recombine(search, cma, cma->z);
+    extend_path(cma, width, cma->p_sigma, cma->c_sigma, true);
     const double length = sqrt(ho_dot(cma->p_sigma, cma->p_sigma, width)) / expected;
     const double filled = sqrt(1 - pow(1 - cma->c_sigma, 2 * (double)cma->generation));
     const bool h_sigma = length < (1.4 + 2 / (n + 1)) * filled;
-    recombine(search, cma, cma->y, cma->p_c, cma->c_c, h_sigma);
+    recombine(search, cma, cma->y);
+    extend_path(cma, width, cma->p_c, cma->c_c, h_sigma);
     for (size_t j = 0; j < width; j++)
         cma->mean[j] += cma->sigma * cma->step[j] * ho_side(search, j);
     adapt_covariance(search, cma, h_sigma);

@@ -10,7 +10,7 @@
 #define HO_CMA_MAX_FULL 100
 
 typedef struct {
-    bool diagonal;
+    bool diagonal; /* may be turned on, and off again, before a run begins */
     size_t lambda, max_lambda;
     double *weights;
     double mu_eff, c_sigma, d_sigma, c_c, c_1, c_mu;
@@ -37,8 +37,10 @@ size_t ho_cma_default_agents(size_t width, uint64_t max_evals);
 void ho_cma_setup(ho_search *search, ho_cma *cma, size_t max_full);
 /* From `mean`, or from a uniform point if it is NULL. Cuts `lambda` to max_lambda. */
 void ho_cma_begin(ho_search *search, ho_cma *cma, const double *mean, double sigma, size_t lambda);
-/* From the best point or, where the caller chose the whole population, from its centre and spread.
- */
+/* Where to search first: the weighted centre of the better agents or, if the caller gave a few
+ * starts, the best point. Valid until the next tell. */
+const double *ho_cma_first_mean(ho_search *search, ho_cma *cma);
+/* From there. If the caller gave the whole population, its spread narrows the steps. */
 void ho_cma_begin_first(ho_search *search, ho_cma *cma, double sigma);
 size_t ho_cma_ask(ho_search *search, ho_cma *cma);
 /* True once the run has converged, has stalled, or is settling at a value above `rival`. */

@@ -1,0 +1,132 @@
+"""What auto, CMAES and LSHADE achieve."""
+
+import numpy as np
+import pytest
+
+import pyhyperopt as ph
+
+
+def shifted(name, n):
+    return getattr(ph.functions, name)(n, np.random.default_rng(n).uniform(-2, 2, n))
+
+
+def median_error(function, seeds=5, **settings):
+    best = [ph.optimize(function, seed=seed, **settings).fun for seed in range(seeds)]
+    return np.median(best) - function.optimum
+
+
+def rotated(function):
+    rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(function.n, function.n)))[0]
+    return lambda x: function((x - function.argmin) @ rotation + function.argmin)
+
+
+@pytest.mark.parametrize(
+    ("name", "n", "max_evals"),
+    [
+        ("sphere", 10, 200),
+        ("sphere", 1000, 10_000),
+        ("rosenbrock", 10, 2_000),
+        ("rastrigin", 1, 500),
+        ("rastrigin", 30, 20_000),
+        ("styblinski_tang", 100, 20_000),
+        ("ackley", 20, 40_000),
+    ],
+)
+def test_auto_solves(name, n, max_evals):
+    assert median_error(shifted(name, n), max_evals=max_evals) < 1e-6
+
+
+def test_auto_reaches_its_share_of_bbob_targets():
+    ioh = pytest.importorskip("ioh")
+    reached = []
+    for number in range(1, 25):
+        for instance in (1, 2, 3):
+            problem = ioh.get_problem(number, instance, 10)
+            optimum = problem.optimum.y
+            result = ph.optimize(problem, max_evals=20_000, target=optimum + 1e-8, seed=instance)
+            reached.append(result.fun - optimum <= np.logspace(2, -8, 51))
+    assert np.mean(reached) >= 0.70
+
+
+def test_auto_moves_integers_on_a_small_budget():
+    space = {f"real{i}": ph.Real(-5, 5) for i in range(3)}
+    space |= {f"whole{i}": ph.Integer(-5, 5) for i in range(3)}
+
+    def distance(point):
+        return sum((value - 2) ** 2 for value in point.values())
+
+    best = [ph.optimize(distance, space, max_evals=200, seed=seed).fun for seed in range(5)]
+    assert np.median(best) < 0.01
+
+
+def test_auto_is_not_misled_by_noise():
+    noise, sphere = np.random.default_rng(0), shifted("sphere", 8)
+    result = ph.optimize(
+        lambda x: sphere(x) + 0.1 * noise.normal(), sphere.bounds, max_evals=5000, seed=0
+    )
+    assert sphere(result.x) < 0.2
+
+
+def test_auto_finds_an_optimum_with_only_a_time_limit():
+    result = ph.optimize(shifted("rastrigin", 10), max_time=30, target=1e-8, seed=0)
+    assert result.fun <= 1e-8
+
+
+def test_auto_asks_in_batches():
+    optimizer = ph.Optimizer([(-5, 5)] * 10, max_evals=10_000, seed=0)
+    function, n_batches = rotated(shifted("rastrigin", 10)), 0
+    while not optimizer.done:
+        optimizer.tell(function(optimizer.ask()))
+        n_batches += 1
+    assert n_batches < 10_000 / 8
+
+
+@pytest.mark.parametrize("algo", ["auto", "CMAES"])
+def test_an_optimum_on_the_bounds_is_reached(algo):
+    goal = np.array([1003, 1000.4, 998, 1001, 1000.99])
+    result = ph.optimize(lambda x: np.sum((x - goal) ** 2), [(1000, 1001)] * 5, algo=algo, seed=0)
+    np.testing.assert_allclose(result.x, np.clip(goal, 1000, 1001), rtol=0, atol=1e-5)
+
+
+def test_cmaes_converges_as_fast_as_pycma():
+    cma = pytest.importorskip("cma")
+    ellipsoid = shifted("ellipsoid", 10)
+    function, start = rotated(ellipsoid), np.zeros(10)
+    sigma = 0.2 * np.ptp(ellipsoid.bounds)
+    ours, theirs = [], []
+    for seed in (1, 2, 3):
+        settings = {"algo": "CMAES", "x0": start, "target": 1e-8, "seed": seed}
+        ours.append(ph.optimize(function, ellipsoid.bounds, **settings).nfev)
+        options = {"ftarget": 1e-8, "seed": seed, "verbose": -9, "verb_log": 0}
+        peer = cma.CMAEvolutionStrategy(start, sigma, options).optimize(function)
+        theirs.append(peer.result.evaluations)
+    assert np.mean(ours) < 1.2 * np.mean(theirs)
+
+
+def test_cmaes_doubles_its_population_at_each_restart():
+    optimizer = ph.Optimizer([(0, 1)] * 3, algo="CMAES", n_agents=6, max_evals=700, seed=0)
+    sizes = []
+    while not optimizer.done:
+        sizes.append(len(optimizer.ask()))
+        optimizer.tell(np.ones(sizes[-1]))
+    assert list(dict.fromkeys(sizes))[:4] == [6, 12, 24, 48]
+
+
+def test_diagonal_cmaes_learns_the_scales_of_many_variables():
+    assert median_error(shifted("ellipsoid", 150), 1, algo="CMAES", max_evals=80_000) < 1e-6
+
+
+@pytest.mark.parametrize("algo", ["auto", "CMAES", "LSHADE"])
+def test_an_informed_population_is_exploited(algo):
+    rng = np.random.default_rng(0)
+    goal = rng.random(200) < 0.2
+    starts = goal ^ (rng.random((30, 200)) < 0.1)
+    result = ph.optimize(
+        lambda mask: np.sum(mask != goal),
+        ph.Binary(200, transfer="threshold"),
+        algo=algo,
+        x0=starts,
+        max_evals=1500,
+        seed=0,
+    )
+    assert result.fun <= np.sum(starts != goal, axis=1).min() / 2
