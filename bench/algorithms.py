@@ -13,7 +13,16 @@ from scipy import stats
 import pyhyperopt as ph
 from pyhyperopt.functions import Function
 
-FUNCTIONS = ["sphere", "ellipsoid", "zakharov", "rosenbrock", "rastrigin", "ackley", "griewank", "levy"]
+FUNCTIONS = [
+    "sphere",
+    "ellipsoid",
+    "zakharov",
+    "rosenbrock",
+    "rastrigin",
+    "ackley",
+    "griewank",
+    "levy",
+]
 SOLVED = 1e-8
 LEVEL = 0.01
 

@@ -55,8 +55,8 @@ def test_auto_moves_integers_on_a_small_budget():
     def distance(point):
         return sum((value - 2) ** 2 for value in point.values())
 
-    best = [ph.optimize(distance, space, max_evals=200, seed=seed).fun for seed in range(5)]
-    assert np.median(best) < 0.01
+    best = [ph.optimize(distance, space, max_evals=200, seed=seed).fun for seed in range(15)]
+    assert np.median(best) < 0.5  # so every integer is right
 
 
 def test_auto_is_not_misled_by_noise():
@@ -94,7 +94,7 @@ def test_cmaes_converges_as_fast_as_pycma():
     function, start = rotated(ellipsoid), np.zeros(10)
     sigma = 0.2 * np.ptp(ellipsoid.bounds)
     ours, theirs = [], []
-    for seed in (1, 2, 3):
+    for seed in range(1, 6):
         settings = {"algo": "CMAES", "x0": start, "target": 1e-8, "seed": seed}
         ours.append(ph.optimize(function, ellipsoid.bounds, **settings).nfev)
         options = {"ftarget": 1e-8, "seed": seed, "verbose": -9, "verb_log": 0}

@@ -69,6 +69,11 @@ static size_t next_population(const ho_search *search, const auto_state *s)
     return (size_t)fmax((double)search->n_agents, fmin(GROWTH * (double)s->cma.lambda, affordable));
 }
 
+static const double *starting_point(ho_search *search, ho_cma *cma)
+{
+    return search->iteration == 1 ? ho_cma_first_mean(search, cma) : search->best;
+}
+
 /* With few evaluations per coordinate there is no time to learn correlations, or to let steps
  * that are too long shrink. */
 static void begin_first_evolution(ho_search *search, ho_cma *cma)
@@ -76,7 +81,11 @@ static void begin_first_evolution(ho_search *search, ho_cma *cma)
     const double width = (double)search->width, per_coordinate = evals_left(search) / width;
     const bool hurried = per_coordinate < 50 && search->n_starts < search->n_agents;
     cma->diagonal = search->width > HO_CMA_MAX_FULL || per_coordinate < 20 * width;
-    ho_cma_begin_first(search, cma, hurried ? fmin(HO_CMA_SIGMA, 1 / sqrt(width)) : HO_CMA_SIGMA);
+    if (hurried)
+        ho_cma_begin(search, cma, starting_point(search, cma), fmin(RESTART_SIGMA, 1 / sqrt(width)),
+                     search->n_agents);
+    else
+        ho_cma_begin_first(search, cma, HO_CMA_SIGMA);
 }
 
 static void choose_phase(ho_search *search, auto_state *s)
@@ -86,9 +95,7 @@ static void choose_phase(ho_search *search, auto_state *s)
     if (!s->polished && s->phase != POLISH && left > 4 * width) {
         const double early = fmax(EARLY_POLISH_SHARE * left, EVALS_PER_POLISH * width);
         enter(search, s, POLISH, s->evolved ? INFINITY : early);
-        ho_descent_begin(search, &s->descent,
-                         search->iteration == 1 ? ho_cma_first_mean(search, &s->cma)
-                                                : search->best);
+        ho_descent_begin(search, &s->descent, starting_point(search, &s->cma));
     } else if (!s->scanned && points_per_line >= HO_SCAN_MIN_POINTS) {
         enter(search, s, SCAN, SCAN_SHARE * left);
         ho_scan_begin(search, &s->scan, (size_t)points_per_line);

@@ -90,7 +90,7 @@ static void open_window(ho_cma *cma)
 {
     cma->window.low = INFINITY;
     cma->window.high = -INFINITY;
-    cma->window.previous = cma->window.medians;
+    cma->window.least = fmin(cma->window.least, cma->window.medians);
     cma->window.medians = 0;
     cma->window.best_before = cma->best;
 }
@@ -110,7 +110,7 @@ void ho_cma_begin(ho_search *search, ho_cma *cma, const double *mean, double sig
         set_deviation(search, cma, j, 1);
     }
     cma->generation = cma->factored = 0;
-    cma->best = cma->window.medians = INFINITY;
+    cma->best = cma->window.medians = cma->window.least = INFINITY;
     cma->window.length = 5 + 10 * n / cma->lambda;
     cma->window.n_idle = 0;
     open_window(cma);
@@ -239,13 +239,12 @@ static bool is_finished(const ho_search *search, ho_cma *cma, const double *valu
     cma->window.medians += median / (double)cma->window.length;
     if (cma->generation % cma->window.length != 0) return false;
     const double range = cma->window.high - cma->window.low;
-    if (cma->best < cma->window.best_before)
-        cma->window.n_idle = 0;
-    else
-        cma->window.n_idle += cma->window.medians >= cma->window.previous;
+    const bool gained =
+        cma->best < cma->window.best_before || cma->window.medians < cma->window.least;
+    cma->window.n_idle = gained ? 0 : cma->window.n_idle + 1;
     open_window(cma);
     const bool flat = range <= 1e-13 * fabs(leader), hopeless = range < 1e-4 * (cma->best - rival);
-    return flat || hopeless || cma->window.n_idle >= 2 || !steps_are_useful(search, cma);
+    return flat || hopeless || cma->window.n_idle >= 4 || !steps_are_useful(search, cma);
 }
 
 bool ho_cma_tell(ho_search *search, ho_cma *cma, const double *values, double rival)

@@ -24,9 +24,9 @@ typedef struct {
     double best;
     struct {
         uint64_t length;
-        double low, high;         /* of the better half of each generation */
-        double medians, previous; /* the mean median of this window and of the last */
-        size_t n_idle;            /* windows since the last best in which the median did not fall */
+        double low, high;      /* of the better half of each generation */
+        double medians, least; /* the mean median of this window, and the least before */
+        size_t n_idle;         /* windows since either that or the best fell */
         double best_before;
     } window;
 } ho_cma;
