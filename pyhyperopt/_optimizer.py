@@ -88,7 +88,7 @@ class Optimizer:
         n_jobs: int | None = None,
         progress: bool | None = None,
     ) -> None:
-        if callable(bounds):
+        if callable(bounds) and not hasattr(bounds, "lb"):  # the bounds of ioh are callable too
             maximize = (wants_maximum(bounds) or None) if maximize is None else maximize
             bounds = bounds_of(bounds)
         self._domain = domain_of(bounds)
