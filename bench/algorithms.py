@@ -1,6 +1,6 @@
 """Which algorithm, and in which space? All of them on shifted functions at one budget.
 
-    python bench/algorithms.py [--variables 20] [--evals 20000] [--runs 15]
+    python bench/algorithms.py [--variables 20] [--evals 20000] [--runs 11]
 
 Every run has its own shift, which all algorithms share. Prints a Markdown table.
 """
@@ -66,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--variables", type=int, default=20)
     parser.add_argument("--evals", type=int, default=20_000)
-    parser.add_argument("--runs", type=int, default=15)
+    parser.add_argument("--runs", type=int, default=11)
     args = parser.parse_args()
     real = {algo: errors(algo, args) for algo in ph.algorithms()}
     baseline = real["Random"]

@@ -98,6 +98,7 @@ def test_cmaes_converges_as_fast_as_pycma():
         settings = {"algo": "CMAES", "x0": start, "target": 1e-8, "seed": seed}
         ours.append(ph.optimize(function, ellipsoid.bounds, **settings).nfev)
         options = {"ftarget": 1e-8, "seed": seed, "verbose": -9, "verb_log": 0}
+        options["bounds"] = list(ellipsoid.bounds[0])
         peer = cma.CMAEvolutionStrategy(start, sigma, options).optimize(function)
         theirs.append(peer.result.evaluations)
     assert np.mean(ours) < 1.2 * np.mean(theirs)

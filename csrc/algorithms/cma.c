@@ -2,7 +2,10 @@
 
 /* The distribution is unbounded. Trials are mirrored into the box, along parabolas within this
  * share of each side, so that an optimum on a bound looks like any other. */
-#define MARGIN 0.05
+#define MARGIN 0.01
+
+/* In sides; longer steps would be mirrored to random places. */
+#define MAX_DEVIATION 0.3
 
 static double fold(double x, double lo, double hi)
 {
@@ -216,16 +219,26 @@ static bool refresh_root(ho_cma *cma, size_t n)
     return ho_cholesky(cma->covariance, n, cma->root);
 }
 
-/* Whether steps are still large enough to move the mean, and small enough to mean something. */
-static bool steps_are_useful(const ho_search *search, const ho_cma *cma)
+static double variance_of(const ho_search *search, const ho_cma *cma, size_t j)
 {
-    bool moving = false;
+    return cma->covariance[diagonal_entry(search, cma, j)];
+}
+
+static double largest_sigma(const ho_search *search, const ho_cma *cma)
+{
+    double widest = 0;
+    for (size_t j = 0; j < search->width; j++)
+        if (variance_of(search, cma, j) > widest) widest = variance_of(search, cma, j);
+    return MAX_DEVIATION / sqrt(widest);
+}
+
+static bool steps_move_the_mean(const ho_search *search, const ho_cma *cma)
+{
     for (size_t j = 0; j < search->width; j++) {
-        const double deviation = cma->sigma * sqrt(cma->covariance[diagonal_entry(search, cma, j)]);
-        if (!(deviation < 1e6)) return false;
-        moving |= deviation > 1e-16 * (1e-2 + fabs(cma->mean[j]) / ho_side(search, j));
+        const double resolution = 1e-16 * (1e-2 + fabs(cma->mean[j]) / ho_side(search, j));
+        if (cma->sigma * sqrt(variance_of(search, cma, j)) > resolution) return true;
     }
-    return moving;
+    return false;
 }
 
 /* Judges progress once per window of generations. */
@@ -244,7 +257,7 @@ static bool is_finished(const ho_search *search, ho_cma *cma, const double *valu
     cma->window.n_idle = gained ? 0 : cma->window.n_idle + 1;
     open_window(cma);
     const bool flat = range <= 1e-13 * fabs(leader), hopeless = range < 1e-4 * (cma->best - rival);
-    return flat || hopeless || cma->window.n_idle >= 4 || !steps_are_useful(search, cma);
+    return flat || hopeless || cma->window.n_idle >= 4 || !steps_move_the_mean(search, cma);
 }
 
 bool ho_cma_tell(ho_search *search, ho_cma *cma, const double *values, double rival)
@@ -265,5 +278,6 @@ bool ho_cma_tell(ho_search *search, ho_cma *cma, const double *values, double ri
         cma->mean[j] += cma->sigma * cma->step[j] * ho_side(search, j);
     adapt_covariance(search, cma, h_sigma);
     cma->sigma *= exp(fmin(1, cma->c_sigma / cma->d_sigma * (length - 1)));
+    cma->sigma = fmin(cma->sigma, largest_sigma(search, cma));
     return is_finished(search, cma, values, rival) || !refresh_root(cma, width);
 }
