@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from pyhyperopt import fs as fs
     from pyhyperopt import functions as functions
     from pyhyperopt import hypercomplex as hypercomplex
+    from pyhyperopt import study as study
     from pyhyperopt._binary import Binary as Binary
     from pyhyperopt._checkpoint import CheckpointError as CheckpointError
     from pyhyperopt._checkpoint import read_checkpoint as read_checkpoint
@@ -39,6 +40,7 @@ _HOMES = {
     "opf_accuracy": "_metrics",
     "optimize": "_optimizer",
     "read_checkpoint": "_checkpoint",
+    "study": "study",
 }
 __all__ = list(_HOMES)
 

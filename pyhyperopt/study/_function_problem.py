@@ -1,0 +1,104 @@
+"""A function as a study's problem."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from pyhyperopt._domain import domain_of, stable_repr
+from pyhyperopt._fingerprint import objective_fingerprint, with_digests
+from pyhyperopt._objective import NativeObjective, _on_users_points, as_values, wants_maximum
+from pyhyperopt._optimizer import ARGUMENTS, Optimizer
+from pyhyperopt.study._cell import Cell, Record
+from pyhyperopt.study._identity import identity
+from pyhyperopt.study._objective import Objective, evaluations_allowed
+
+EVALUATIONS_PER_VARIABLE = 2000
+
+
+def _stored(x: Any) -> Any:
+    if isinstance(x, np.ndarray):
+        return x.tolist()
+    return {
+        str(name): value if isinstance(value, str | int | float | None) else stable_repr(value)
+        for name, value in x.items()
+    }
+
+
+@dataclass(frozen=True)
+class FunctionProblem:
+    name: str
+    fn: Any
+    bounds: Any
+    arguments: ClassVar[tuple[str, ...]] = ARGUMENTS
+
+    def identity(self) -> dict[str, Any]:
+        domain = domain_of(self.bounds)
+        found = identity(
+            {
+                "variables": domain.length,
+                "bounds": with_digests(domain.config() | domain.identity()),
+            }
+        )
+        if isinstance(self.fn, NativeObjective):
+            found["settings"]["function"] = objective_fingerprint(self.fn)
+        else:
+            found["code"].append(objective_fingerprint(self.fn))
+        return found
+
+    def _settings(self, cell: Cell) -> dict[str, Any]:
+        given = cell.settings.get("maximize")
+        return cell.settings | {"maximize": wants_maximum(self.fn) if given is None else given}
+
+    def _optimizer(self, cell: Cell, n_jobs: int | None) -> Optimizer:
+        settings, algo = self._settings(cell), cell.entrant.algo
+        if callable(algo):  # only to check the budget
+            algo, settings = "Random", settings | {"options": None}
+        return Optimizer(
+            self.bounds, algo, **settings, seed=cell.seed, n_jobs=n_jobs, progress=False
+        )
+
+    def check(self, cell: Cell) -> None:
+        self._optimizer(cell, 1)
+
+    def _by_own_optimizer(self, cell: Cell, sign: int) -> tuple[Any, list[tuple[int, float]]]:
+        settings, domain = cell.settings, domain_of(self.bounds)
+        vectorized, target = settings.get("vectorized", False), settings.get("target")
+        call = _on_users_points(self.fn, domain, vectorized)
+
+        def value_of(point: Any) -> float:
+            answer = call(point[None] if vectorized else point)
+            return sign * float(as_values(answer, 1, "The objective")[0])
+
+        objective = Objective(
+            value_of,
+            domain,
+            evaluations_allowed(settings, EVALUATIONS_PER_VARIABLE * domain.length),
+            settings.get("max_time"),
+            None if target is None else sign * target,
+        )
+        point, history = objective._run(cell.entrant.algo, cell.seed)
+        return domain.show(point), history
+
+    def solve(self, cell: Cell, n_jobs: int | None) -> Record:
+        sign = -1 if self._settings(cell)["maximize"] else 1
+        began = time.perf_counter()
+        if callable(cell.entrant.algo):
+            x, history = self._by_own_optimizer(cell, sign)
+        else:
+            result = self._optimizer(cell, n_jobs).run(self.fn)
+            if not result.success:
+                raise ValueError(result.message)
+            x, history = result.x, [(nfev, sign * fun) for nfev, fun in result.history.tolist()]
+        nfev, fitness = history[-1]
+        seconds = time.perf_counter() - began
+        return {
+            "fitness": fitness,
+            "nfev": nfev,
+            "time": seconds,
+            "x": _stored(x),
+            "history": history,
+        }

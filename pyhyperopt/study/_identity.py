@@ -1,0 +1,71 @@
+"""How a folder recognises the settings, data and code that it was made with."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pyhyperopt._domain import stable_repr
+from pyhyperopt._fingerprint import digest, objective_fingerprint
+from pyhyperopt.fs._table import Table
+
+
+def name_of(fn: Any) -> str:
+    fn = getattr(fn, "func", fn)  # a partial
+    return str(getattr(fn, "__name__", type(fn).__name__))
+
+
+def _hashes(column: Any) -> NDArray[np.uint64]:
+    values = np.asarray(column).ravel()
+    return pd.util.hash_array(values.astype(object) if values.dtype.kind in "US" else values)
+
+
+def table_digest(table: Table) -> str:
+    """From the values and names alone: a pickle of equal data need not be equal."""
+    data = table.data
+    if table.kind == "sparse":
+        rows = data.tocsr(copy=True)
+        rows.sum_duplicates()
+        return digest(rows.data, rows.indices.astype(np.int64), rows.indptr.astype(np.int64))
+    if not table.named:
+        return digest(_hashes(data))
+    columns = data.get_columns() if table.kind == "polars" else [each for _, each in data.items()]
+    categorical = np.array([str(each.dtype).lower().startswith("categor") for each in columns])
+    return digest(_hashes(list(map(str, table.names))), categorical, *map(_hashes, columns))
+
+
+def vector_digest(values: Any) -> str | None:
+    return None if values is None else digest(_hashes(values))
+
+
+def _described(value: Any, code: list[str]) -> Any:
+    if isinstance(value, str | bool | None):
+        return value
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    if isinstance(value, Mapping):
+        return {str(key): _described(value[key], code) for key in sorted(value, key=str)}
+    if isinstance(value, list | tuple | set | frozenset | range):
+        listed = sorted(value, key=str) if isinstance(value, set | frozenset) else value
+        return [_described(each, code) for each in listed]
+    if hasattr(value, "__array__") and not isinstance(value, type):
+        return f"array {np.shape(value)} {vector_digest(value)}"
+    if hasattr(value, "get_params") and not isinstance(value, type):
+        return {type(value).__name__: _described(value.get_params(deep=False), code)}
+    if hasattr(value, "split") or hasattr(value, "_score_func"):  # a long repr is cut short
+        return {type(value).__name__: _described(vars(value), code)}
+    if callable(value):
+        code.append(objective_fingerprint(value))
+        return f"function {name_of(value)}"
+    return stable_repr(value)
+
+
+def identity(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """`settings` must stay equal. `code` may change while the functions still do the same."""
+    code: list[str] = []
+    return {"settings": _described(settings, code), "code": code}

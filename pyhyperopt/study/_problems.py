@@ -1,0 +1,59 @@
+"""From whatever users pass as `problems` to named data sets and functions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pyhyperopt._objective import NativeObjective, bounds_of, is_ioh
+from pyhyperopt.study._data_problem import DataProblem
+from pyhyperopt.study._entrants import check_names
+from pyhyperopt.study._function_problem import FunctionProblem
+from pyhyperopt.study._identity import name_of
+
+Problem = DataProblem | FunctionProblem
+
+
+def _problem(name: str, given: Any, test_size: float) -> Problem:
+    if callable(given) and getattr(given, "bounds", None) is not None:
+        return FunctionProblem(name, given, bounds_of(given))
+    parts = list(given) if isinstance(given, tuple | list) else []
+    if len(parts) == 2 and callable(parts[0]):
+        return FunctionProblem(name, *parts)
+    if len(parts) in (2, 3) and not callable(parts[0]):
+        return DataProblem(name, parts[0], parts[1], parts[2] if parts[2:] else None, test_size)
+    raise TypeError(
+        f"The problem {name!r} is {given!r:.60}, which is not understood. Give (X, y), "
+        "(X, y, groups), (function, bounds), or a function that carries its bounds."
+    )
+
+
+def _name(given: Any, place: int) -> str:
+    first = given[0] if isinstance(given, tuple | list) and given else given
+    if is_ioh(first):
+        about = first.meta_data
+        return f"{about.name}({about.n_variables}, instance {about.instance})"
+    if isinstance(first, NativeObjective):
+        return repr(first)
+    if callable(first):
+        return name_of(first).replace("<lambda>", f"function {place}")
+    return f"data {place}"
+
+
+def _is_one_problem(given: Any) -> bool:
+    if not isinstance(given, Iterable):
+        return True
+    if not isinstance(given, tuple) or len(given) < 2:
+        return False
+    second = given[1]
+    return not (callable(second) or (isinstance(second, tuple) and not callable(given[0])))
+
+
+def read_problems(given: Any, test_size: float) -> list[Problem]:
+    if isinstance(given, Mapping):
+        pairs = [(str(name), each) for name, each in given.items()]
+    else:
+        listed = [given] if _is_one_problem(given) else given
+        pairs = [(_name(each, place), each) for place, each in enumerate(listed, 1)]
+    check_names("problems", [name for name, _ in pairs])
+    return [_problem(name, each, test_size) for name, each in pairs]

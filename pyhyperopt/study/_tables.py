@@ -1,0 +1,108 @@
+"""Tables as text. Names come from users, so every format escapes them."""
+
+from __future__ import annotations
+
+import csv
+import html
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+_LATEX = {
+    **{each: f"\\{each}" for each in "&%$#_{}"},
+    **{each: f"{{{each}}}" for each in "[]*"},  # after \\ or a rule, these would be arguments
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "±": r"$\pm$",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    bold: bool = False
+
+
+Grid = list[list[Entry]]  # the first row and the first column are headings
+
+
+def number(value: Any, digits: int = 4) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    if math.isnan(value):
+        return "n/a"
+    whole = 10**digits <= abs(value) + 0.5 < 1e9
+    return f"{value:.0f}" if whole else f"{value:.{digits}g}"
+
+
+def grid_of(frame: pd.DataFrame) -> Grid:
+    """A frame without its index."""
+    rows = [frame.columns, *frame.astype(object).itertuples(index=False)]
+    return [[Entry(number(value)) for value in row] for row in rows]
+
+
+def results_grid(table: pd.DataFrame, transpose: bool) -> Grid:
+    """Mean and deviation from `Study.table`, with the best in bold."""
+
+    def entry(problem: str, algorithm: str) -> Entry:
+        mean, std, best = (table.at[problem, (part, algorithm)] for part in ("mean", "std", "best"))
+        spread = "" if math.isnan(std) else f" ± {number(float(std), 2)}"
+        return Entry(number(float(mean)) + spread, bool(best))
+
+    algorithms = list(table["mean"])
+    grid = [[Entry("algorithm" if transpose else "problem"), *map(Entry, algorithms)]]
+    grid += [[Entry(row), *(entry(row, each) for each in algorithms)] for row in table.index]
+    return [list(row) for row in zip(*grid, strict=True)] if transpose else grid
+
+
+def _texts(grid: Grid, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+    def text(entry: Entry) -> str:
+        line = "".join(each if each.isprintable() else " " for each in entry.text)
+        return (bold if entry.bold else "%s") % escape(line)
+
+    return [list(map(text, row)) for row in grid]
+
+
+def as_markdown(grid: Grid) -> str:
+    def escape(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", html.escape(text, quote=False))
+
+    header, *rows = _texts(grid, escape, "**%s**")
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
+
+
+def as_latex(grid: Grid) -> str:
+    texts = _texts(grid, lambda text: text.translate(str.maketrans(_LATEX)), r"\textbf{%s}")
+    header, *rows = (" & ".join(row) + r" \\" for row in texts)
+    begin = rf"\begin{{tabular}}{{l{'r' * (len(grid[0]) - 1)}}}"
+    return "\n".join([begin, r"\hline", header, r"\hline", *rows, r"\hline", "\\end{tabular}\n"])
+
+
+def as_html(grid: Grid, css_class: str = "numbers") -> str:
+    header, *rows = _texts(grid, html.escape, "<b>%s</b>")
+    lines = ["".join(f"<th>{each}</th>" for each in header)]
+    lines += ["".join(f"<td>{each}</td>" for each in row) for row in rows]
+    body = "\n".join(f"<tr>{line}</tr>" for line in lines)
+    return f'<div class="{css_class}"><table>\n{body}\n</table></div>'
+
+
+def _inert(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    is_formula = isinstance(value, str) and re.match(r"[\t\r]|\s*[=+\-@]", value)
+    return f"'{value}" if is_formula else value
+
+
+def as_csv(frame: pd.DataFrame) -> str:
+    """Text is quoted, so that a spreadsheet which splits at semicolons finds no formula either."""
+    return str(
+        frame.map(_inert).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    )
