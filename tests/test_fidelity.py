@@ -28,6 +28,14 @@ def bumpy(x):
     return float(np.sum((x - 0.7) ** 2 + 0.3 * np.sin(5 * x)))
 
 
+def negative(x):
+    return bumpy(x) - 20
+
+
+def terraced(x):
+    return round(bumpy(x))
+
+
 def evaluated(objective, bounds, **settings):
     points = []
     ph.optimize(lambda x: points.append(x) or objective(x), bounds, **settings)
@@ -40,12 +48,10 @@ def transcribed(name, trace, options, starts=()):
     return np.array(trace.points)
 
 
-@pytest.mark.parametrize(("n_agents", "offset"), [(14, 0), (21, -20)])
+@pytest.mark.parametrize(("n_agents", "objective"), [(14, bumpy), (21, negative), (10, terraced)])
 @pytest.mark.parametrize(("name", "options"), CASES, ids=str)
-def test_a_run_follows_the_equations(name, options, n_agents, offset):
-    def objective(x):
-        return bumpy(x) + offset
-
+def test_a_run_follows_the_equations(name, options, n_agents, objective):
+    """Only the run hides values that are above their cutoffs, so this checks those too."""
     expected = transcribed(name, Trace(objective, BOUNDS, n_agents, 12, seed=n_agents), options)
     found = evaluated(
         objective, BOUNDS, algo=name, options=options, n_agents=n_agents, max_iter=12, seed=n_agents

@@ -232,13 +232,18 @@ def alo(r, x, f, window="centred"):
         return c + (d - c) * r.draws(lambda: place(t))[0]
 
     for t, _ in r.iterations():
-        x, f = x[ranked(f)[: r.n]], np.sort(f)[: r.n]
-        wheel = np.cumsum(1 / f if f[0] > 0 else np.arange(r.n, 0, -1))
-        ants = [
-            (around(x[np.argmax(wheel > r.u() * wheel[-1])], t) + around(r.g, t)) / 2 for _ in x
-        ]
-        ants, values = r.evaluate_all(ants)
-        x, f = np.vstack([x, ants]), np.concatenate([f, values])
+        order = ranked(f)
+        wheel = np.cumsum(1 / f[order] if f.min() > 0 else np.arange(r.n, 0, -1))
+        ants, values = r.evaluate_all(
+            [
+                (around(x[order[np.argmax(wheel > r.u() * wheel[-1])]], t) + around(r.g, t)) / 2
+                for _ in x
+            ]
+        )
+        survivors = ranked(np.concatenate([f, values]))[: r.n]
+        arrivals = survivors[survivors >= r.n] - r.n
+        vacated = order[::-1][: len(arrivals)]
+        x[vacated], f[vacated] = ants[arrivals], values[arrivals]
 
 
 def aoa(r, x, f):
