@@ -21,3 +21,30 @@ def dataset(shared):
             return file["X"], file["y"]
 
     return load
+
+
+@pytest.fixture(params=["portable", "neon", "avx2", "avx512"])
+def isa(request, monkeypatch):
+    """Runs a test on each instruction set that this machine has."""
+    from pyhyperopt import _machine
+    from pyhyperopt._native import core
+
+    level = _machine.INSTRUCTION_SETS.index(request.param)
+    if core.pick_isa(level) != level:
+        pytest.skip(f"this machine has no {request.param}")
+    monkeypatch.setenv("PYHYPEROPT_ISA", request.param)
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def blobs():
+    """Tie-free data in which the first three columns tell the classes apart."""
+
+    def make(n=120, d=8, classes=3, seed=0):
+        rng = np.random.default_rng(seed)
+        y = rng.permutation(n) % classes
+        X = rng.normal(size=(n, d))
+        X[:, :3] += 1.5 * rng.normal(size=(classes, min(d, 3)))[y]
+        return X, y
+
+    return make
