@@ -22,6 +22,7 @@ GCC_FLAGS = [
     "-g0",
     "-ffp-contract=off",
     "-fno-math-errno",
+    "-fno-strict-aliasing",  # the kernels move words of bits and of integers as floats
     "-fvisibility=hidden",
 ]
 MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise"]

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { FEWEST_FOR_BITS = 6, PACKED_TOGETHER = 64 };
+enum { FEWEST_FOR_BITS = 3, BITS_IN_WORD = 16, FEWEST_TO_SKIP = 32 };
+#define SPARSE_ENOUGH 0.035f /* then over half the columns are 0 in a whole tile and block */
 
 static bool well_formed(const ho_table *t)
 {
@@ -32,6 +33,16 @@ static float gap_of(const float *values, size_t count, float base)
     return gap == 0 || (frexpf(gap, &exponent) == 0.5f && exponent > -60) ? gap : NAN;
 }
 
+static float density_of(const ho_table *t, size_t c)
+{
+    if (t->starts)
+        return t->fill[c] != 0 ? 1 : (float)(t->starts[c + 1] - t->starts[c]) / (float)t->n_rows;
+    const size_t looked_at = ho_min(t->n_rows, 64);
+    int nonzero = 0;
+    for (size_t i = 0; i < looked_at; i++) nonzero += t->values[c * t->n_rows + i] != 0;
+    return (float)nonzero / (float)looked_at;
+}
+
 ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table *table,
                            size_t n_features, const int64_t *spans, ho_isa isa_cap)
 {
@@ -48,6 +59,7 @@ ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table 
                             spans,
                             ho_pick_kernels(isa_cap),
                             ho_take(arena, table->n_columns, sizeof(float)),
+                            ho_take(arena, table->n_columns, sizeof(float)),
                             ho_take(arena, table->n_columns, sizeof(float))};
     if (arena->failed) return HO_ERR_MEMORY;
     for (size_t c = 0; c < table->n_columns; c++) {
@@ -55,14 +67,15 @@ ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table 
         const size_t count = table->starts ? (size_t)table->starts[c + 1] - first : table->n_rows;
         columns->base[c] = table->starts ? table->fill[c] : table->values[first];
         columns->gap[c] = count ? gap_of(table->values + first, count, columns->base[c]) : 0;
+        columns->density[c] = density_of(table, c);
     }
     return HO_OK;
 }
 
 void ho_column_space_free(ho_column_space *space)
 {
-    ho_buffer *buffers[] = {&space->chosen, &space->pointers, &space->values, &space->panel,
-                            &space->groups};
+    ho_buffer *buffers[] = {&space->chosen, &space->pointers, &space->values,
+                            &space->panel,  &space->nonzero,  &space->groups};
     for (size_t i = 0; i < HO_COUNT(buffers); i++) ho_buffer_free(buffers[i]);
 }
 
@@ -90,6 +103,13 @@ static bool share_one_gap(const ho_columns *columns, const uint32_t *chosen, siz
         if (gap != 0 && gap != shared) return false;
     }
     return count >= FEWEST_FOR_BITS && count <= HO_MAX_ROWS;
+}
+
+static bool mostly_zero(const ho_columns *columns, const uint32_t *chosen, size_t count)
+{
+    float allowance = SPARSE_ENOUGH * (float)count;
+    for (size_t i = 0; i < count && allowance > 0; i++) allowance -= columns->density[chosen[i]];
+    return count >= FEWEST_TO_SKIP && allowance > 0;
 }
 
 static void mark_column(const ho_columns *columns, size_t c, unsigned bit, uint32_t *words)
@@ -120,7 +140,8 @@ ho_status ho_view_columns(const ho_columns *columns, const uint8_t *mask, ho_col
     const size_t count = list_columns(columns, mask, chosen), n_rows = table->n_rows;
     if (count == 0) return HO_ERR_ARGUMENT;
     const bool bits = mask && share_one_gap(columns, chosen, count);
-    *view = (ho_view){pointers, bits ? ho_ceil_div(count, 32) : count, bits};
+    *view = bits ? (ho_view){pointers, NULL, ho_ceil_div(count, BITS_IN_WORD), HO_BITS, false}
+                 : (ho_view){pointers, NULL, count, HO_FLOATS, mostly_zero(columns, chosen, count)};
     if (!bits && !table->starts) {
         for (size_t i = 0; i < count; i++) pointers[i] = table->values + chosen[i] * n_rows;
         return HO_OK;
@@ -132,7 +153,8 @@ ho_status ho_view_columns(const ho_columns *columns, const uint8_t *mask, ho_col
     if (bits) memset(values, 0, view->n_columns * n_rows * sizeof(float));
     for (size_t i = 0; i < count; i++) {
         if (bits)
-            mark_column(columns, chosen[i], i % 32, (uint32_t *)values + i / 32 * n_rows);
+            mark_column(columns, chosen[i], i % 4 + i / 4 % 4 * 8,
+                        (uint32_t *)values + i / BITS_IN_WORD * n_rows);
         else
             expand_column(table, chosen[i], (float *)values + i * n_rows);
     }
@@ -143,18 +165,15 @@ typedef struct {
     const ho_kernels *kernels;
     const ho_view *view;
     const int32_t *rows;
-    size_t n_rows;
     bool consecutive;
-    float *panel;
+    const ho_reference *reference;
 } packing;
 
 static ho_status pack_some(void *context, size_t index, size_t worker)
 {
     (void)worker;
     const packing *p = context;
-    const size_t first = index * PACKED_TOGETHER;
-    p->kernels->pack(p->view, first, ho_min(first + PACKED_TOGETHER, p->view->n_columns), p->rows,
-                     p->n_rows, p->consecutive, p->panel);
+    p->kernels->pack(p->view, 64 * index, p->rows, p->consecutive, p->reference);
     return HO_OK;
 }
 
@@ -163,17 +182,25 @@ ho_status ho_pack_reference(const ho_kernels *kernels, const ho_view *view, cons
                             ho_column_space *space, ho_reference *reference)
 {
     const size_t padded = ho_round_up(n_rows, kernels->tile);
-    float *panel = ho_reserve(&space->panel, view->n_columns, padded * sizeof(float));
+    float *panel = ho_reserve(&space->panel, view->n_columns + 1, padded * sizeof(float));
     float *groups = group_of_row ? ho_reserve(&space->groups, padded, sizeof(float)) : NULL;
-    if (!panel || (group_of_row && !groups)) return HO_ERR_MEMORY;
+    const size_t n_words = ho_ceil_div(view->n_columns, 64);
+    uint64_t *nonzero = view->mostly_zero ? ho_reserve(&space->nonzero, padded / kernels->tile,
+                                                       n_words * sizeof *nonzero)
+                                          : NULL;
+    if (!panel || (group_of_row && !groups) || (view->mostly_zero && !nonzero))
+        return HO_ERR_MEMORY;
     for (size_t i = 0; groups && i < padded; i++)
         groups[i] = (float)group_of_row[rows[ho_min(i, n_rows - 1)]];
-    *reference = (ho_reference){panel, n_rows, view->n_columns, view->bits, groups, NULL};
+    *reference =
+        (ho_reference){panel, n_rows, view->n_columns, view->coding, nonzero, groups, NULL};
 
     int32_t strays = 0;
     for (size_t i = 1; i < n_rows; i++) strays |= rows[i] - rows[i - 1] - 1;
-    packing p = {kernels, view, rows, n_rows, strays == 0, panel};
-    return ho_for(team, ho_ceil_div(view->n_columns, PACKED_TOGETHER), pack_some, &p);
+    packing p = {kernels, view, rows, strays == 0, reference};
+    HO_TRY(ho_for(team, n_words, pack_some, &p));
+    if (view->coding == HO_PAIRS) kernels->pack_norms(reference);
+    return HO_OK;
 }
 
 ho_status ho_find_nearest(const ho_kernels *kernels, const ho_reference *reference,

@@ -14,18 +14,19 @@ typedef struct {
     /* A column with two values a power of two apart has that `gap`, a constant one 0, others NaN.
      * Columns of one gap have exact distances, which counting bits reproduces. */
     float *gap, *base;
+    float *density; /* roughly the share of a column that is not 0 */
 } ho_columns;
 
 ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table *table,
                            size_t n_features, const int64_t *spans, ho_isa isa_cap);
 
 typedef struct {
-    ho_buffer chosen, pointers, values, panel, groups;
+    ho_buffer chosen, pointers, values, panel, nonzero, groups;
 } ho_column_space;
 
 void ho_column_space_free(ho_column_space *space);
 
-/* A NULL mask takes every column, and never as bits. The view lives in `space`. */
+/* A NULL mask takes every column, as floats. The view lives in `space`. */
 ho_status ho_view_columns(const ho_columns *columns, const uint8_t *mask, ho_column_space *space,
                           ho_view *view);
 

@@ -11,17 +11,24 @@
 #define FULL_LOSS ((int64_t)1 << 32)
 #define PAST_ALLOWANCE HO_ERR_OBJECTIVE /* ends the loop over blocks; never leaves this file */
 
+enum { SCREEN_REST = 32 }; /* evaluations without the screen, after it has failed many rows */
+
 typedef struct {
     const ho_scorer *scorer;
     ho_workspace *workspace;
     ho_pool *pool;
     const ho_request *request;
     ho_view view;
+    const ho_view *coarse; /* set while blocks are screened */
 
     const ho_fold *fold;
     size_t first_entry;
     ho_reference reference;
     const int32_t *train; /* the table's row of each reference row */
+    float *labels;        /* by reference row, from row -1 */
+    const size_t *places; /* NULL, or the fold's test rows that are to be scored, in order */
+    size_t n_places;
+    ho_atomic n_unsettled;
     bool may_stop;
     int64_t allowance;
     ho_atomic loss;
@@ -29,9 +36,10 @@ typedef struct {
 
 /* The neighbours of one query: [rank * stride]. */
 typedef struct {
-    const float *rows, *weights;
+    const float *rows;
     size_t stride, k;
     const int32_t *train;
+    float dissent; /* the share of them that has another label than the query */
 } neighborhood;
 
 HO_INLINE bool exists(const neighborhood *n, size_t rank)
@@ -57,16 +65,11 @@ HO_INLINE int32_t majority(const neighborhood *n, const int32_t *labels, uint32_
     return (int32_t)~(uint32_t)best;
 }
 
-HO_INLINE int64_t smooth_loss(const neighborhood *n, const int32_t *labels, int32_t truth)
+HO_INLINE int32_t prediction(const evaluation *e, const neighborhood *n, size_t entry,
+                             uint32_t *tally)
 {
-    float total = 0, wrong = 0;
-    for (size_t rank = 0; exists(n, rank); rank++) {
-        const float weight = n->weights[rank * n->stride];
-        total += weight;
-        wrong += weight * (float)(labels[neighbor(n, rank)] != truth);
-    }
-    const double share = total > 0 ? (double)wrong / total : 1;
-    return (int64_t)(share * share * (double)FULL_LOSS);
+    return n->dissent < 0.5f ? e->scorer->true_labels[entry]
+                             : majority(n, e->scorer->config.labels, tally);
 }
 
 HO_INLINE double mean_target(const neighborhood *n, const double *targets)
@@ -90,8 +93,8 @@ HO_INLINE int64_t judge(const evaluation *e, const neighborhood *n, size_t entry
     }
     switch (config->metric) {
     case HO_ACCURACY:
-        return FULL_LOSS * (majority(n, config->labels, tally) != e->scorer->true_labels[entry]);
-    case HO_NEIGHBORS: return smooth_loss(n, config->labels, e->scorer->true_labels[entry]);
+        return FULL_LOSS * (prediction(e, n, entry, tally) != e->scorer->true_labels[entry]);
+    case HO_NEIGHBORS: return (int64_t)((double)n->dissent * n->dissent * (double)FULL_LOSS);
     case HO_R2:
     case HO_NEG_MSE: e->workspace->estimates[entry] = mean_target(n, config->targets); return 0;
     case HO_ROC_AUC:
@@ -99,7 +102,7 @@ HO_INLINE int64_t judge(const evaluation *e, const neighborhood *n, size_t entry
             e->workspace->votes[entry * n->k + rank] =
                 exists(n, rank) ? config->labels[neighbor(n, rank)] : -1;
         return 0;
-    default: e->workspace->votes[entry] = majority(n, config->labels, tally); return 0;
+    default: e->workspace->votes[entry] = prediction(e, n, entry, tally); return 0;
     }
 }
 
@@ -109,26 +112,39 @@ static ho_status score_block(void *context, size_t index, size_t worker)
     const ho_fitness_config *config = &e->scorer->config;
     const ho_kernels *kernels = e->scorer->columns.kernels;
     const size_t first = index * kernels->block,
-                 count = ho_min(kernels->block, e->fold->n_test - first);
+                 count = ho_min(kernels->block, e->n_places - first);
     size_t places[HO_MAX_BLOCK];
     int32_t rows[HO_MAX_BLOCK];
     for (size_t q = 0; q < count; q++) {
-        places[q] = e->may_stop ? e->workspace->order[e->first_entry + first + q] : first + q;
+        places[q] = e->places ? e->places[first + q] : first + q;
         rows[q] = e->fold->test[places[q]];
     }
-    ho_queries queries = {.view = &e->view,
+    ho_queries queries = {.view = e->coarse ? e->coarse : &e->view,
                           .rows = rows,
                           .count = count,
                           .group_of_row = config->groups,
-                          .k = config->k};
+                          .k = e->coarse ? ho_screen_depth(config->k, e->view.n_columns)
+                                         : config->k};
     HO_TRY(ho_find_nearest(kernels, &e->reference, &queries, e->pool, worker));
-    if (config->metric == HO_NEIGHBORS) kernels->weigh(queries.distances, config->k);
+    bool settled[HO_MAX_BLOCK];
+    float own[HO_MAX_BLOCK] = {0}, dissent[HO_MAX_BLOCK] = {0};
+    for (size_t q = 0; q < count; q++) {
+        if (e->labels) own[q] = (float)config->labels[rows[q]];
+        settled[q] =
+            !e->coarse || ho_screen_settle(kernels, &e->view, &queries, q, config->k, e->train,
+                                           e->labels, config->metric != HO_ROC_AUC);
+        if (!settled[q]) e->workspace->unsettled[ho_fetch_add(&e->n_unsettled, 1)] = places[q];
+    }
+    if (e->labels)
+        kernels->dissent(&queries, config->k, e->labels, own, config->metric == HO_NEIGHBORS,
+                         dissent);
 
     uint32_t *tally = e->scorer->tallies + worker * e->scorer->tally_stride;
     int64_t loss = 0;
     for (size_t q = 0; q < count; q++) {
-        const neighborhood n = {queries.neighbors + q, queries.distances + q, kernels->block,
-                                config->k, e->train};
+        if (!settled[q]) continue;
+        const neighborhood n = {queries.neighbors + q, kernels->block, config->k, e->train,
+                                dissent[q]};
         const size_t entry = e->first_entry + places[q];
         const int64_t row_loss = judge(e, &n, entry, tally);
         if (e->may_stop)
@@ -155,8 +171,9 @@ static ho_status learn_fold(evaluation *e, ho_team team)
     const ho_kernels *kernels = e->scorer->columns.kernels;
     e->train = e->fold->train;
     if (config->model == HO_KNN)
-        return ho_pack_reference(kernels, &e->view, e->train, e->fold->n_train, config->groups,
-                                 team, &e->workspace->columns, &e->reference);
+        return ho_pack_reference(kernels, e->coarse ? e->coarse : &e->view, e->train,
+                                 e->fold->n_train, config->groups, team, &e->workspace->columns,
+                                 &e->reference);
     const ho_training training = {kernels,
                                   &e->view,
                                   e->train,
@@ -166,6 +183,51 @@ static ho_status learn_fold(evaluation *e, ho_team team)
                                   &e->workspace->columns,
                                   &e->workspace->forest};
     return ho_train_forest(&training, config->labels, &e->reference, &e->train);
+}
+
+static ho_status label_reference(evaluation *e)
+{
+    const size_t n = e->reference.n_rows;
+    const int32_t *labels = e->scorer->config.labels, *train = e->train;
+    float *copy = ho_reserve(&e->workspace->labels, n + 1, sizeof *copy);
+    if (!copy) return HO_ERR_MEMORY;
+    *copy++ = -1;
+    for (size_t i = 0; i < n; i++) copy[i] = (float)labels[train[i]];
+    e->labels = copy;
+    return HO_OK;
+}
+
+static ho_status score_places(evaluation *e, ho_team team)
+{
+    HO_TRY(learn_fold(e, team));
+    if (e->scorer->config.metric < HO_R2) HO_TRY(label_reference(e));
+    return ho_for(team, ho_ceil_div(e->n_places, e->scorer->columns.kernels->block), score_block,
+                  e);
+}
+
+/* Rows that the screen cannot settle go round again in full precision. */
+static ho_status score_fold(evaluation *e, ho_team team, const ho_view *coarse)
+{
+    ho_workspace *w = e->workspace;
+    e->places = e->may_stop ? w->order + e->first_entry : NULL;
+    e->n_places = e->fold->n_test;
+    e->coarse = coarse;
+    ho_store(&e->n_unsettled, 0);
+    HO_TRY(score_places(e, team));
+
+    e->places = w->unsettled;
+    e->n_places = (size_t)ho_load(&e->n_unsettled);
+    e->coarse = NULL;
+    if (e->n_places > e->fold->n_test / 8) w->screen_rests = SCREEN_REST;
+    return e->n_places ? score_places(e, team) : HO_OK;
+}
+
+static bool worth_screening(const evaluation *e)
+{
+    if (e->request->neighbors || !ho_screen_suits(&e->scorer->screen, &e->view)) return false;
+    if (e->workspace->screen_rests == 0) return true;
+    e->workspace->screen_rests--;
+    return false;
 }
 
 static double score_entries(const ho_scorer *scorer, const ho_workspace *w, size_t first, size_t n,
@@ -193,10 +255,15 @@ ho_status ho_evaluate(const ho_scorer *scorer, ho_workspace *workspace, ho_team 
         .scorer = scorer, .workspace = workspace, .pool = team.pool, .request = request};
     HO_TRY(ho_view_columns(&scorer->columns, request->mask, &workspace->columns, &e.view));
     if (!team.alone)
-        team = ho_team_for(
-            team.pool, ho_pair_seconds(scorer->n_pairs, e.view.n_columns * (e.view.bits ? 4 : 1)));
+        team = ho_team_for(team.pool,
+                           ho_pair_seconds(scorer->n_pairs,
+                                           e.view.n_columns * (e.view.coding == HO_BITS ? 2 : 1)));
     e.may_stop = request->floor > 0 && sums_row_losses(config->metric);
     if (e.may_stop) put_hard_rows_first(config, workspace);
+
+    ho_view coarse;
+    const bool screened = worth_screening(&e);
+    if (screened) HO_TRY(ho_screen_view(&scorer->screen, &e.view, &workspace->coarse, &coarse));
 
     double ceiling = 1; /* the score if every row still to come is right */
     int64_t total_loss = 0;
@@ -212,10 +279,8 @@ ho_status ho_evaluate(const ho_scorer *scorer, ho_workspace *workspace, ho_team 
         ho_store(&e.loss, 0);
 
         if (f > 0) HO_TRY(ho_pool_poll(team.pool, team.worker));
-        ho_status status = e.allowance < 0 ? PAST_ALLOWANCE : learn_fold(&e, team);
-        if (status == HO_OK)
-            status = ho_for(team, ho_ceil_div(e.fold->n_test, scorer->columns.kernels->block),
-                            score_block, &e);
+        const ho_status status =
+            e.allowance < 0 ? PAST_ALLOWANCE : score_fold(&e, team, screened ? &coarse : NULL);
         const int64_t loss = ho_load(&e.loss);
         ceiling -= (double)loss / loss_per_score;
         if (status == PAST_ALLOWANCE) {

@@ -49,8 +49,8 @@ static ho_status set_up(prim *p)
     p->place_of = (int32_t *)(void *)(line + 4 * stride);
     p->newest = line + 5 * stride;
     *(stream ? &p->columns : &p->matrix) = line + (6 + ho_ceil_div(n_columns, stride)) * stride;
-    p->frontier = (ho_frontier){keys,      parents,       ids,       p->columns, stride,
-                                n_columns, t->view->bits, p->newest, 0};
+    p->frontier = (ho_frontier){keys,      parents,         ids,       p->columns, stride,
+                                n_columns, t->view->coding, p->newest, 0};
     p->n_outside = n;
     for (size_t i = 0; i < stride; i++) {
         keys[i] = INFINITY;

@@ -13,7 +13,9 @@ static bool rows_in_range(const int32_t *rows, size_t count, size_t n_rows)
 static bool well_formed(const ho_fitness_config *c)
 {
     const size_t n_rows = c->table.n_rows;
-    if (c->n_folds == 0 || c->k == 0 || c->k > HO_MAX_ROWS || c->metric > HO_NEG_MSE) return false;
+    if (c->n_folds == 0 || c->k == 0 || c->k > HO_MAX_ROWS || c->n_classes > HO_MAX_ROWS ||
+        c->metric > HO_NEG_MSE)
+        return false;
     if (c->model != HO_KNN && (c->k != 1 || c->groups || c->metric >= HO_R2)) return false;
     if (c->metric >= HO_R2 ? !c->targets
                            : !c->labels || !rows_in_range(c->labels, n_rows, c->n_classes))
@@ -60,7 +62,12 @@ static ho_status set_up(ho_scorer *s, const ho_fitness_config *config)
                 s->true_labels[entry] = config->labels[row];
         }
     }
-    return HO_OK;
+    const bool only_votes =
+        config->model == HO_KNN && !regression && config->metric != HO_NEIGHBORS;
+    const bool few_queries =
+        s->n_entries < 64 * config->n_folds; /* packing would outweigh the gain */
+    return only_votes && !few_queries ? ho_screen_setup(&s->screen, arena, &s->columns, config->k)
+                                      : HO_OK;
 }
 
 ho_status ho_scorer_new(const ho_fitness_config *config, size_t n_threads, ho_scorer **out)
@@ -83,6 +90,8 @@ void ho_scorer_free(ho_scorer *scorer)
     if (!scorer) return;
     for (size_t i = 0; scorer->workspaces && i < scorer->n_threads; i++) {
         ho_column_space_free(&scorer->workspaces[i].columns);
+        ho_buffer_free(&scorer->workspaces[i].coarse);
+        ho_buffer_free(&scorer->workspaces[i].labels);
         ho_forest_space_free(&scorer->workspaces[i].forest);
         ho_arena_free(&scorer->workspaces[i].arena);
     }
@@ -99,6 +108,7 @@ static ho_status open_workspace(const ho_scorer *scorer, ho_workspace *w)
     w->counts = ho_take(&w->arena, c->n_classes, (2 * votes + 3) * sizeof(double));
     w->fold_scores = ho_take(&w->arena, c->n_folds, sizeof(double));
     w->order = ho_take(&w->arena, n, 2 * sizeof(size_t));
+    w->unsettled = ho_take(&w->arena, n, sizeof(size_t));
     w->ease = ho_take(&w->arena, n, sizeof(double));
     if (!w->arena.failed) return HO_OK;
     ho_arena_free(&w->arena);

@@ -3,11 +3,13 @@
 #define HO_SCORER_H
 
 #include "fitness/opf.h"
+#include "fitness/screen.h"
 
 /* What one evaluation needs. Threads that score different masks each have their own. */
 typedef struct {
     ho_arena arena;
     ho_column_space columns;
+    ho_buffer coarse, labels;
     ho_forest_space forest;
     int32_t *votes;    /* by entry: the predicted label, or for ROC AUC the k labels */
     double *estimates; /* by entry, in regression */
@@ -16,12 +18,15 @@ typedef struct {
     size_t *order;
     double *ease;
     uint64_t n_bounded, next_sort;
+    size_t *unsettled; /* test rows that the screen hands back */
+    size_t screen_rests;
 } ho_workspace;
 
 struct ho_scorer {
     ho_arena arena;
     ho_fitness_config config;
     ho_columns columns;
+    ho_screen screen;
     size_t n_entries, n_threads;
     double n_pairs;
     int32_t *true_labels; /* by entry */

@@ -1,126 +1,173 @@
-/* Packing rows, and the squared distances between a block of queries and tiles of rows. */
+/* The squared distances between a block of queries and tiles of rows. */
 
-static void pack(const ho_view *view, size_t first_column, size_t end_column, const int32_t *rows,
-                 size_t n_rows, bool consecutive, float *restrict panel)
-{
-    /* A few columns at a time, so that both their lines and the panel's are used whole. */
-    for (size_t first = first_column; first < end_column; first += 16) {
-        const size_t end = ho_min(first + 16, end_column);
-        for (size_t at = 0; at < n_rows; at += TILE) {
-            float *to = panel + at * view->n_columns + first * TILE;
-            size_t from[TILE];
-            for (size_t r = 0; r < TILE; r++) from[r] = (size_t)rows[ho_min(at + r, n_rows - 1)];
-            if (consecutive && at + TILE <= n_rows) {
-                for (size_t c = first; c < end; c++, to += TILE)
-                    memcpy(to, view->columns[c] + from[0], TILE * sizeof(float));
-                continue;
-            }
-            for (size_t c = first; c < end; c++, to += TILE) {
-                HO_UNROLL
-                for (size_t r = 0; r < TILE; r++) to[r] = view->columns[c][from[r]];
-            }
-        }
-    }
-}
+enum { WORDS_IN_BYTE = 63 }; /* of HO_BITS: more could overflow the bytes that count them */
 
-/* As [column][query]; spare lanes repeat the last query. */
-static void pack_queries(const ho_queries *queries, float *restrict to)
+HO_INLINE vec add_column(vec sum, vec a, vec b, ho_coding coding)
 {
-    const ho_view *view = queries->view;
-    size_t from[BLOCK];
-    bool consecutive = true;
-    for (size_t q = 0; q < BLOCK; q++) {
-        from[q] = (size_t)queries->rows[ho_min(q, queries->count - 1)];
-        consecutive &= from[q] == from[0] + q;
-    }
-    for (size_t c = 0; c < view->n_columns; c++, to += BLOCK) {
-        const float *column = view->columns[c];
-        if (consecutive) {
-            memcpy(to, column + from[0], BLOCK * sizeof(float));
-            continue;
-        }
-        HO_UNROLL
-        for (size_t q = 0; q < BLOCK; q++) to[q] = column[from[q]];
-    }
-    for (size_t q = 0; queries->group_of_row && q < BLOCK; q++)
-        to[q] = (float)queries->group_of_row[from[q]];
-}
-
-static void mark(const float *restrict column, float base, size_t n_rows, unsigned bit,
-                 uint32_t *restrict words)
-{
-    for (size_t i = 0; i < n_rows; i++) words[i] |= (uint32_t)(column[i] != base) << bit;
-}
-
-HO_INLINE vec add_distance(vec sum, vec a, vec b, bool bits)
-{
-    if (bits) return vec_fma(vec_differing_bits(a, b), vec_splat(1), sum);
+    if (coding == HO_BITS) return vec_count_bits(sum, a, b);
+#ifdef HAS_PAIRS
+    if (coding == HO_PAIRS) return vec_dot_pairs(sum, a, b);
+#endif
     const vec difference = vec_sub(a, b);
     return vec_fma(difference, difference, sum);
 }
 
-/* One tile against `width` vectors of queries: out[row][query], and least[query]. */
-HO_INLINE void tile_distances(const ho_reference *reference, size_t first_row, const float *queries,
-                              size_t width, bool bits, float *out, float *least)
+HO_INLINE vec add_bytes(vec total, vec bytes)
 {
-    const size_t n_columns = reference->n_columns;
-    const float *rows = reference->panel + first_row * n_columns;
+    return vec_fma(vec_sum_bytes(bytes), vec_splat(1), total);
+}
+
+/* One tile against `width` vectors of queries. Everything is inlined and unrolled with constant
+ * `width` and `coding`, so that the sums live in registers. */
+typedef struct {
+    const float *rows, *queries;
+    size_t n_columns, width;
     vec sum[TILE][2];
-    HO_UNROLL
-    for (size_t r = 0; r < TILE; r++) sum[r][0] = sum[r][1] = vec_splat(0);
-    for (size_t c = 0; c < n_columns; c++, rows += TILE, queries += BLOCK) {
-        HO_UNROLL
-        for (size_t r = 0; r < TILE; r++) {
-            const vec x = vec_splat(rows[r]);
-            HO_UNROLL
-            for (size_t v = 0; v < width; v++)
-                sum[r][v] = add_distance(sum[r][v], vec_load(queries + v * LANES), x, bits);
-        }
-    }
+} tile_sums;
 
-    const vec far = vec_splat(INFINITY);
-    HO_UNROLL
-    for (size_t v = 0; v < width; v++) {
-        if (reference->groups) {
-            const vec own = vec_load(queries + v * LANES); /* they follow the last column */
-            HO_UNROLL
-            for (size_t r = 0; r < TILE; r++)
-                sum[r][v] = vec_choose(vec_equal(own, vec_splat(reference->groups[first_row + r])),
-                                       far, sum[r][v]);
-        }
-        if (reference->costs) {
-            HO_UNROLL
-            for (size_t r = 0; r < TILE; r++)
-                sum[r][v] = vec_max(sum[r][v], vec_splat(reference->costs[first_row + r]));
-        }
-        vec smallest = sum[0][v];
-        HO_UNROLL
-        for (size_t r = 0; r < TILE; r++) {
-            vec_store(out + r * BLOCK + v * LANES, sum[r][v]);
-            if (r > 0) smallest = vec_min(smallest, sum[r][v]);
-        }
-        vec_store(least + v * LANES, smallest);
-    }
-}
+#define EACH_SUM(t)                                                                                \
+    HO_UNROLL for (size_t r = 0; r < TILE; r++) HO_UNROLL for (size_t v = 0; v < (t)->width; v++)
 
-HO_INLINE void tiles(const ho_reference *reference, size_t first, size_t count,
-                     const float *queries, size_t width, bool bits, float *out, float *least)
+HO_INLINE void add_to_tile(tile_sums *t, size_t c, ho_coding coding)
 {
-    const ho_reference local = *reference; /* so that stores cannot be taken to change it */
-    for (size_t at = 0; at < count; at += TILE)
-        tile_distances(&local, first + at, queries, width, bits, out + at * BLOCK,
-                       least + at / TILE * BLOCK);
+    const float *queries = t->queries + c * BLOCK, *rows = t->rows + c * TILE;
+    EACH_SUM(t)
+    t->sum[r][v] =
+        add_column(t->sum[r][v], vec_load(queries + v * LANES), vec_splat(rows[r]), coding);
 }
 
-/* Rows first .. first + count - 1; `first` starts a tile. The last tile's spare rows are copies of
- * the last row, so they leave its minimum alone. */
+HO_INLINE void sum_columns(tile_sums *t, size_t first, size_t end, ho_coding coding)
+{
+    EACH_SUM(t) t->sum[r][v] = vec_splat(0);
+    for (size_t c = first; c < end; c++) add_to_tile(t, c, coding);
+}
+
+/* A column that is 0 on both sides adds exactly nothing. */
+HO_INLINE void sum_nonzero_columns(tile_sums *t, const uint64_t *of_rows)
+{
+    const float *of_queries = t->queries + (t->n_columns + 1) * BLOCK;
+    EACH_SUM(t) t->sum[r][v] = vec_splat(0);
+    for (size_t first = 0; first < t->n_columns; first += 64) {
+        uint64_t word;
+        memcpy(&word, of_queries + first / 32, sizeof word);
+        for (word |= of_rows[first / 64]; word; word &= word - 1)
+            add_to_tile(t, first + ho_lowest_bit(word), HO_FLOATS);
+    }
+}
+
+HO_INLINE void sum_bits(tile_sums *t, float *spill)
+{
+    size_t first = 0;
+    for (; first + WORDS_IN_BYTE < t->n_columns; first += WORDS_IN_BYTE) {
+        sum_columns(t, first, first + WORDS_IN_BYTE, HO_BITS);
+        EACH_SUM(t)
+        {
+            float *total = spill + r * BLOCK + v * LANES;
+            vec_store(total, add_bytes(first ? vec_load(total) : vec_splat(0), t->sum[r][v]));
+        }
+    }
+    sum_columns(t, first, t->n_columns, HO_BITS);
+    if (first == 0) {
+        EACH_SUM(t) t->sum[r][v] = vec_sum_bytes(t->sum[r][v]);
+    } else {
+        EACH_SUM(t) t->sum[r][v] = add_bytes(vec_load(spill + r * BLOCK + v * LANES), t->sum[r][v]);
+    }
+}
+
+#ifdef HAS_PAIRS
+HO_INLINE void sum_pairs(tile_sums *t)
+{
+    const size_t norms = t->n_columns - 1;
+    sum_columns(t, 0, norms, HO_PAIRS);
+    EACH_SUM(t)
+    t->sum[r][v] =
+        vec_dot_to_distance(t->sum[r][v], vec_load(t->queries + norms * BLOCK + v * LANES),
+                            vec_splat(t->rows[norms * TILE + r]));
+}
+
+static float one_distance(const ho_view *view, size_t a, size_t b)
+{
+    float sum = 0;
+    for (size_t c = 0; c < view->n_columns; c++) {
+        const float difference = view->columns[c][a] - view->columns[c][b];
+        sum = fmaf(difference, difference, sum);
+    }
+    return sum;
+}
+#endif
+
+/* Writes out[row][query] and least[query]. */
+HO_INLINE void finish_tile(tile_sums *t, const ho_reference *reference, size_t first_row,
+                           float *out, float *least)
+{
+    if (reference->groups) {
+        const float *own = t->queries + t->n_columns * BLOCK;
+        EACH_SUM(t)
+        {
+            const flags same =
+                vec_equal(vec_load(own + v * LANES), vec_splat(reference->groups[first_row + r]));
+            t->sum[r][v] = vec_choose(same, vec_splat(INFINITY), t->sum[r][v]);
+        }
+    }
+    if (reference->costs) {
+        EACH_SUM(t)
+        t->sum[r][v] = vec_max(t->sum[r][v], vec_splat(reference->costs[first_row + r]));
+    }
+    EACH_SUM(t)
+    {
+        vec_store(out + r * BLOCK + v * LANES, t->sum[r][v]);
+        if (r > 0) t->sum[0][v] = vec_min(t->sum[0][v], t->sum[r][v]);
+        if (r == TILE - 1) vec_store(least + v * LANES, t->sum[0][v]);
+    }
+}
+
+HO_INLINE void tiles(const ho_reference *shared, size_t first, size_t count, const float *queries,
+                     size_t width, ho_coding coding, bool skip_zeros, float *out, float *least)
+{
+    const ho_reference reference = *shared; /* so that stores cannot be taken to change it */
+    const size_t n_columns = reference.n_columns;
+    for (size_t row = first; row < first + count;
+         row += TILE, out += TILE * BLOCK, least += BLOCK) {
+        tile_sums t;
+        t.rows = reference.panel + row * n_columns, t.queries = queries;
+        t.n_columns = n_columns, t.width = width;
+        if (skip_zeros)
+            sum_nonzero_columns(&t, reference.nonzero + row / TILE * ho_ceil_div(n_columns, 64));
+        if (coding == HO_FLOATS && !skip_zeros) sum_columns(&t, 0, n_columns, HO_FLOATS);
+        if (coding == HO_BITS) sum_bits(&t, out);
+#ifdef HAS_PAIRS
+        if (coding == HO_PAIRS) sum_pairs(&t);
+#endif
+        finish_tile(&t, &reference, row, out, least);
+    }
+}
+
+/* One function each: sharing one, the loops would compete for registers. */
+#define TILES(name, width, coding, skip_zeros)                                                     \
+    HO_NOINLINE void name(const ho_reference *reference, size_t first, size_t count,               \
+                          const float *queries, float *out, float *least)                          \
+    {                                                                                              \
+        tiles(reference, first, count, queries, width, coding, skip_zeros, out, least);            \
+    }
+TILES(float_tiles, 2, HO_FLOATS, false)
+TILES(narrow_float_tiles, 1, HO_FLOATS, false)
+TILES(sparse_tiles, 2, HO_FLOATS, true)
+TILES(bit_tiles, 2, HO_BITS, false)
+#ifdef HAS_PAIRS
+TILES(pair_tiles, 2, HO_PAIRS, false)
+TILES(narrow_pair_tiles, 1, HO_PAIRS, false)
+#endif
+
+/* Rows first .. first + count - 1; `first` starts a tile. */
 static void distances(const ho_reference *reference, size_t first, size_t count,
                       const float *queries, size_t n_queries, float *out, float *least)
 {
-    if (reference->bits)
-        tiles(reference, first, count, queries, 2, true, out, least);
-    else if (n_queries > LANES)
-        tiles(reference, first, count, queries, 2, false, out, least);
-    else
-        tiles(reference, first, count, queries, 1, false, out, least);
+    void (*loop)(const ho_reference *, size_t, size_t, const float *, float *, float *) =
+        n_queries > LANES ? float_tiles : narrow_float_tiles;
+    if (reference->nonzero) loop = sparse_tiles;
+    if (reference->coding == HO_BITS) loop = bit_tiles;
+#ifdef HAS_PAIRS
+    if (reference->coding == HO_PAIRS) loop = n_queries > LANES ? pair_tiles : narrow_pair_tiles;
+#endif
+    loop(reference, first, count, queries, out, least);
 }

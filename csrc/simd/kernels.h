@@ -11,19 +11,30 @@
 #define HO_MAX_ROWS ((size_t)1 << 24)
 enum { HO_MAX_BLOCK = 32, HO_PRIM_STEP = 64 };
 
-/* Some columns of a table. With `bits`, each holds 32 two-valued columns as a word, and a
- * distance is the number of bits that differ. */
+/* What the four bytes of a row in a column hold. */
+typedef enum {
+    HO_FLOATS,
+    /* 16 two-valued columns, in the low half of each byte; a distance counts differing bits. */
+    HO_BITS,
+    /* Two columns as 16-bit integers; after the last column comes the row's squared norm. */
+    HO_PAIRS
+} ho_coding;
+
+/* Some columns of a table. */
 typedef struct {
     const float *const *columns;
+    const int16_t *const *halves; /* instead, for HO_PAIRS: two for each column but the last */
     size_t n_columns;
-    bool bits;
+    ho_coding coding;
+    bool mostly_zero;
 } ho_view;
 
 /* Training rows in tiles: panel[tile][column][row of the tile]. */
 typedef struct {
-    const float *panel;
+    float *panel;
     size_t n_rows, n_columns;
-    bool bits;
+    ho_coding coding;
+    uint64_t *nonzero;   /* NULL, or [tile][column / 64]: a bit for each column that is not all 0 */
     const float *groups; /* NULL, or by row: a query of the same group is infinitely far */
     const float *costs;  /* NULL, or by row: no distance counts as less */
 } ho_reference;
@@ -44,7 +55,7 @@ typedef struct {
     float *keys, *parents, *ids;
     const float *columns; /* NULL, or their coordinates: [column][stride] */
     size_t stride, n_columns;
-    bool bits;
+    ho_coding coding;
     const float *newest; /* the coordinates of the newest tree node, or else its distances */
     float newest_id;
 } ho_frontier;
@@ -55,15 +66,21 @@ typedef struct {
 
 typedef struct {
     size_t tile, block;
-    /* Copies columns first_column .. end_column - 1 of `rows` into a panel. */
-    void (*pack)(const ho_view *view, size_t first_column, size_t end_column, const int32_t *rows,
-                 size_t n_rows, bool consecutive, float *panel);
+    /* Copies up to 64 columns of `rows`, from a multiple of 64, into the reference. */
+    void (*pack)(const ho_view *view, size_t first_column, const int32_t *rows, bool consecutive,
+                 const ho_reference *reference);
     /* Sets `bit` of words[i] where column[i] != base. */
     void (*mark)(const float *column, float base, size_t n_rows, unsigned bit, uint32_t *words);
+    /* For HO_PAIRS, and NULL where those are no faster than floats: the norms of a packed
+     * reference, and the distance between two rows of floats, to the bit as in a tile. */
+    void (*pack_norms)(const ho_reference *reference);
+    float (*distance)(const ho_view *view, size_t a, size_t b);
     size_t (*scratch_floats)(size_t n_columns, size_t k);
     void (*nearest)(const ho_reference *reference, const ho_queries *queries, float *scratch);
-    /* Replaces each distance by exp(-(D - D_1) / (0.3 D_k)). */
-    void (*weigh)(float *distances, size_t k);
+    /* For each query, the share of its neighbours whose label is not its own. With `weighted`, a
+     * neighbour counts exp(-(D - D_1) / (0.3 D_k)). `labels` is by reference row, from row -1. */
+    void (*dissent)(const ho_queries *queries, size_t k, const float *labels, const float *own,
+                    bool weighted, float *share);
     /* The rows and columns of the distance matrix for queries that are the reference's own rows
      * from `first` on, against all rows up to their own. */
     void (*fill_matrix)(const ho_reference *reference, const ho_queries *queries, size_t first,

@@ -1,7 +1,7 @@
 #include "simd/kernels.h"
 
 #ifdef HO_X86
-#include <immintrin.h>
+#include "simd/x86.h"
 
 #define KERNELS ho_kernels_avx2
 enum { LANES = 8, TILE = 6 }; /* 12 sums and their operands fill the 16 registers */
@@ -20,16 +20,36 @@ HO_INLINE flags vec_equal(vec a, vec b) { return _mm256_cmp_ps(a, b, _CMP_EQ_OQ)
 HO_INLINE vec vec_choose(flags f, vec yes, vec no) { return _mm256_blendv_ps(no, yes, f); }
 HO_INLINE unsigned flag_bits(flags f) { return (unsigned)_mm256_movemask_ps(f); }
 
-HO_INLINE vec vec_differing_bits(vec a, vec b)
+/* Lanes as integers. */
+HO_INLINE __m256i ints(vec a) { return _mm256_castps_si256(a); }
+HO_INLINE vec floats(__m256i a) { return _mm256_castsi256_ps(a); }
+
+HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
-    const __m256i ones_in =
-        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-    const __m256i x = _mm256_castps_si256(_mm256_xor_ps(a, b)), nibble = _mm256_set1_epi8(15);
-    const __m256i low = _mm256_shuffle_epi8(ones_in, _mm256_and_si256(x, nibble));
-    const __m256i high =
-        _mm256_shuffle_epi8(ones_in, _mm256_and_si256(_mm256_srli_epi16(x, 4), nibble));
-    const __m256i pairs = _mm256_maddubs_epi16(_mm256_add_epi8(low, high), _mm256_set1_epi8(1));
+    const __m256i ones_in = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, 0, 1,
+                                             1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    const __m256i counts = _mm256_shuffle_epi8(ones_in, _mm256_xor_si256(ints(a), ints(b)));
+    ADD_INTEGERS(bytes, counts, "vpaddb", _mm256_add_epi8);
+    return bytes;
+}
+
+HO_INLINE vec vec_sum_bytes(vec bytes)
+{
+    const __m256i pairs = _mm256_maddubs_epi16(ints(bytes), _mm256_set1_epi8(1));
     return _mm256_cvtepi32_ps(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+}
+
+#define HAS_PAIRS
+HO_INLINE vec vec_dot_pairs(vec dot, vec a, vec b)
+{
+    ADD_INTEGERS(dot, _mm256_madd_epi16(ints(a), ints(b)), "vpaddd", _mm256_add_epi32);
+    return dot;
+}
+
+HO_INLINE vec vec_dot_to_distance(vec dot, vec norm_a, vec norm_b)
+{
+    const __m256i norms = _mm256_add_epi32(ints(norm_a), ints(norm_b));
+    return _mm256_cvtepi32_ps(_mm256_sub_epi32(norms, _mm256_add_epi32(ints(dot), ints(dot))));
 }
 
 #include "simd/kernels_body.h"

@@ -1,7 +1,7 @@
 #include "simd/kernels.h"
 
 #ifdef HO_X86
-#include <immintrin.h>
+#include "simd/x86.h"
 
 #define KERNELS ho_kernels_avx512
 enum { LANES = 16, TILE = 8 };
@@ -20,16 +20,36 @@ HO_INLINE flags vec_equal(vec a, vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_E
 HO_INLINE vec vec_choose(flags f, vec yes, vec no) { return _mm512_mask_blend_ps(f, no, yes); }
 HO_INLINE unsigned flag_bits(flags f) { return f; }
 
-HO_INLINE vec vec_differing_bits(vec a, vec b)
+/* Lanes as integers. */
+HO_INLINE __m512i ints(vec a) { return _mm512_castps_si512(a); }
+HO_INLINE vec floats(__m512i a) { return _mm512_castsi512_ps(a); }
+
+HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
     const __m512i ones_in =
         _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-    const __m512i x = _mm512_castps_si512(_mm512_xor_ps(a, b)), nibble = _mm512_set1_epi8(15);
-    const __m512i low = _mm512_shuffle_epi8(ones_in, _mm512_and_si512(x, nibble));
-    const __m512i high =
-        _mm512_shuffle_epi8(ones_in, _mm512_and_si512(_mm512_srli_epi16(x, 4), nibble));
-    const __m512i pairs = _mm512_maddubs_epi16(_mm512_add_epi8(low, high), _mm512_set1_epi8(1));
+    const __m512i counts = _mm512_shuffle_epi8(ones_in, _mm512_xor_si512(ints(a), ints(b)));
+    ADD_INTEGERS(bytes, counts, "vpaddb", _mm512_add_epi8);
+    return bytes;
+}
+
+HO_INLINE vec vec_sum_bytes(vec bytes)
+{
+    const __m512i pairs = _mm512_maddubs_epi16(ints(bytes), _mm512_set1_epi8(1));
     return _mm512_cvtepi32_ps(_mm512_madd_epi16(pairs, _mm512_set1_epi16(1)));
+}
+
+#define HAS_PAIRS
+HO_INLINE vec vec_dot_pairs(vec dot, vec a, vec b)
+{
+    ADD_INTEGERS(dot, _mm512_madd_epi16(ints(a), ints(b)), "vpaddd", _mm512_add_epi32);
+    return dot;
+}
+
+HO_INLINE vec vec_dot_to_distance(vec dot, vec norm_a, vec norm_b)
+{
+    const __m512i norms = _mm512_add_epi32(ints(norm_a), ints(norm_b));
+    return _mm512_cvtepi32_ps(_mm512_sub_epi32(norms, _mm512_add_epi32(ints(dot), ints(dot))));
 }
 
 #include "simd/kernels_body.h"

@@ -6,9 +6,24 @@
 
 enum { BLOCK = 2 * LANES }; /* queries that share each load of a training row */
 
+#include "simd/pack_body.h"
 #include "simd/distance_body.h"
 #include "simd/nearest_body.h"
+#include "simd/vote_body.h"
 #include "simd/tree_body.h"
 
-const ho_kernels KERNELS = {TILE,    BLOCK, pack,        mark, scratch_floats,
-                            nearest, weigh, fill_matrix, relax};
+const ho_kernels KERNELS = {
+    .tile = TILE,
+    .block = BLOCK,
+    .pack = pack,
+    .mark = mark,
+#ifdef HAS_PAIRS
+    .pack_norms = pack_norms,
+    .distance = one_distance,
+#endif
+    .scratch_floats = scratch_floats,
+    .nearest = nearest,
+    .dissent = dissent,
+    .fill_matrix = fill_matrix,
+    .relax = relax,
+};

@@ -25,10 +25,15 @@ HO_INLINE unsigned flag_bits(flags f)
     return vaddvq_u32(vandq_u32(f, vld1q_u32(bit_of_lane)));
 }
 
-HO_INLINE vec vec_differing_bits(vec a, vec b)
+HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
-    const uint8x16_t x = veorq_u8(vreinterpretq_u8_f32(a), vreinterpretq_u8_f32(b));
-    return vcvtq_f32_u32(vpaddlq_u16(vpaddlq_u8(vcntq_u8(x))));
+    const uint8x16_t counts = vcntq_u8(veorq_u8(vreinterpretq_u8_f32(a), vreinterpretq_u8_f32(b)));
+    return vreinterpretq_f32_u8(vaddq_u8(vreinterpretq_u8_f32(bytes), counts));
+}
+
+HO_INLINE vec vec_sum_bytes(vec bytes)
+{
+    return vcvtq_f32_u32(vpaddlq_u16(vpaddlq_u8(vreinterpretq_u8_f32(bytes))));
 }
 
 #include "simd/kernels_body.h"

@@ -29,17 +29,26 @@ HO_INLINE float fused(float a, float b, float c)
 #endif
 }
 
-HO_INLINE float differing_bits(const float *a, const float *b)
+HO_INLINE uint32_t word_of(float x)
 {
-    uint32_t x, y;
-    memcpy(&x, a, sizeof x);
-    memcpy(&y, b, sizeof y);
-    x ^= y;
-    x -= x >> 1 & 0x55555555;
-    x = (x & 0x33333333) + (x >> 2 & 0x33333333);
-    x = (x + (x >> 4)) & 0x0f0f0f0f;
-    x += x >> 8;
-    return (float)(int32_t)((x + (x >> 16)) & 63);
+    uint32_t word;
+    memcpy(&word, &x, sizeof word);
+    return word;
+}
+
+HO_INLINE float count_bits(float bytes, float a, float b)
+{
+    uint32_t x = word_of(a) ^ word_of(b);
+    x -= x >> 1 & 0x05050505;
+    x = word_of(bytes) + (x & 0x03030303) + (x >> 2 & 0x03030303);
+    memcpy(&bytes, &x, sizeof x);
+    return bytes;
+}
+
+HO_INLINE float sum_bytes(float bytes)
+{
+    const uint32_t halves = (word_of(bytes) & 0x00ff00ff) + (word_of(bytes) >> 8 & 0x00ff00ff);
+    return (float)(int32_t)((halves + (halves >> 16)) & 0xffff);
 }
 
 HO_INLINE vec vec_load(const float *p) { EACH_LANE(vec, p[i]); }
@@ -64,10 +73,11 @@ HO_INLINE vec vec_choose(flags f, vec yes, vec no)
 {
     EACH_LANE(vec, f.lane[i] ? yes.lane[i] : no.lane[i]);
 }
-HO_INLINE vec vec_differing_bits(vec a, vec b)
+HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
-    EACH_LANE(vec, differing_bits(&a.lane[i], &b.lane[i]));
+    EACH_LANE(vec, count_bits(bytes.lane[i], a.lane[i], b.lane[i]));
 }
+HO_INLINE vec vec_sum_bytes(vec bytes) { EACH_LANE(vec, sum_bytes(bytes.lane[i])); }
 
 HO_INLINE unsigned flag_bits(flags f)
 {

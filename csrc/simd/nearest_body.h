@@ -14,18 +14,7 @@ typedef struct {
 
 static size_t scratch_floats(size_t n_columns, size_t k)
 {
-    return BLOCK * (n_columns + 1 + CHUNK + CHUNK_TILES + 2 * WAITING + k);
-}
-
-HO_INLINE unsigned lowest_bit(unsigned bits)
-{
-#ifdef _MSC_VER
-    unsigned long index;
-    _BitScanForward(&index, bits);
-    return index;
-#else
-    return (unsigned)__builtin_ctz(bits);
-#endif
+    return packed_query_floats(n_columns) + BLOCK * (CHUNK + CHUNK_TILES + 2 * WAITING + k);
 }
 
 /* The k-th least of the minima of a few sets of tiles: k rows are at least that close. */
@@ -124,7 +113,7 @@ static void rank_chunk(const ranking *r, const float *chunk, const float *least,
         bool full = false;
         for (unsigned hits = flag_bits(vec_less(vec_load(distance), limit)); hits;
              hits &= hits - 1) {
-            const size_t lane = lowest_bit(hits), at = (size_t)n_waiting[lane]++ * BLOCK + lane;
+            const size_t lane = ho_lowest_bit(hits), at = (size_t)n_waiting[lane]++ * BLOCK + lane;
             r->waiting[at] = distance[lane];
             r->waiting_rows[at] = row;
             full |= n_waiting[lane] == crowded;
@@ -155,34 +144,5 @@ static void nearest(const ho_reference *reference, const ho_queries *queries, fl
                                waiting + WAITING * BLOCK};
             rank_chunk(&r, chunk + q, least + q, first, n_rows, spare);
         }
-    }
-}
-
-/* exp(-x) for x from 0 to 10/3, as the 8th power of a Taylor polynomial: the same bits everywhere,
- * which no maths library promises. */
-HO_INLINE float decay(float x)
-{
-    const float t = 0.2f - x / 8;
-    float e =
-        1 + t * (1 + t * (1 / 2.f +
-                          t * (1 / 6.f + t * (1 / 24.f + t * (1 / 120.f + t * (1 / 720.f))))));
-    e *= e, e *= e, e *= e;
-    return e * 0.20189652f; /* exp(-8 x 0.2), for the expansion's centre */
-}
-
-static void weigh(float *distances_by_rank, size_t k)
-{
-    float first[BLOCK], rate[BLOCK];
-    for (size_t q = 0; q < BLOCK; q++) first[q] = rate[q] = distances_by_rank[q];
-    for (size_t rank = 1; rank < k; rank++) /* the last neighbour that exists */
-        for (size_t q = 0; q < BLOCK; q += LANES) {
-            const vec d = vec_load(distances_by_rank + rank * BLOCK + q);
-            vec_store(rate + q,
-                      vec_choose(vec_less(d, vec_splat(INFINITY)), d, vec_load(rate + q)));
-        }
-    for (size_t q = 0; q < BLOCK; q++) rate[q] = 1 / (0.3f * rate[q] + FLT_MIN);
-    for (size_t rank = 0; rank < k; rank++) {
-        float *d = distances_by_rank + rank * BLOCK;
-        for (size_t q = 0; q < BLOCK; q++) d[q] = decay((d[q] - first[q]) * rate[q]);
     }
 }

@@ -36,16 +36,24 @@ enum {
     SUMS = HO_PRIM_STEP / LANES < 8 ? HO_PRIM_STEP / LANES : 8
 }; /* enough to hide the latency */
 
-HO_INLINE void distances_to_newest(const ho_frontier *f, size_t at, bool bits, vec *sum)
+HO_INLINE void distances_to_newest(const ho_frontier *f, size_t at, ho_coding coding, vec *total)
 {
-    HO_UNROLL
-    for (size_t v = 0; v < SUMS; v++) sum[v] = vec_splat(0);
-    for (size_t c = 0; c < f->n_columns; c++) {
-        const vec x = vec_splat(f->newest[c]);
+    const size_t span = coding == HO_BITS ? WORDS_IN_BYTE : f->n_columns;
+    for (size_t first = 0; first < f->n_columns; first += span) {
+        vec sum[SUMS];
+        HO_UNROLL
+        for (size_t v = 0; v < SUMS; v++) sum[v] = vec_splat(0);
+        for (size_t c = first, end = ho_min(first + span, f->n_columns); c < end; c++) {
+            const vec x = vec_splat(f->newest[c]);
+            HO_UNROLL
+            for (size_t v = 0; v < SUMS; v++)
+                sum[v] = add_column(sum[v], x,
+                                    vec_load(f->columns + c * f->stride + at + v * LANES), coding);
+        }
         HO_UNROLL
         for (size_t v = 0; v < SUMS; v++)
-            sum[v] = add_distance(sum[v], x, vec_load(f->columns + c * f->stride + at + v * LANES),
-                                  bits);
+            total[v] = coding == HO_FLOATS ? sum[v] : add_bytes(total[v], sum[v]);
+        if (coding == HO_FLOATS) break;
     }
 }
 
@@ -56,14 +64,11 @@ static ho_closest relax(const ho_frontier *frontier, size_t first, size_t end)
     vec least = far;
     for (size_t at = first; at < end; at += SUMS * LANES) {
         vec offer[SUMS];
-        if (!f.columns) {
-            HO_UNROLL
-            for (size_t v = 0; v < SUMS; v++) offer[v] = vec_load(f.newest + at + v * LANES);
-        } else if (f.bits) {
-            distances_to_newest(&f, at, true, offer);
-        } else {
-            distances_to_newest(&f, at, false, offer);
-        }
+        HO_UNROLL
+        for (size_t v = 0; v < SUMS; v++)
+            offer[v] = f.columns ? vec_splat(0) : vec_load(f.newest + at + v * LANES);
+        if (f.columns && f.coding == HO_BITS) distances_to_newest(&f, at, HO_BITS, offer);
+        if (f.columns && f.coding == HO_FLOATS) distances_to_newest(&f, at, HO_FLOATS, offer);
         HO_UNROLL
         for (size_t v = 0; v < SUMS; v++) {
             const size_t i = at + v * LANES;

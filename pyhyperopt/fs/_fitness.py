@@ -141,13 +141,19 @@ class Fitness(NativeObjective):
         if masks.dtype != bool and not ((masks == 0) | (masks == 1)).all():
             raise ValueError("A mask holds True and False, or 1 and 0; not indices or positions.")
         masks = np.ascontiguousarray(masks, bool)
-        if not (np.count_nonzero(masks) if masks.ndim == 1 else masks.any(axis=1).all()):
+        if not masks.any(axis=-1).all():
             raise ValueError("A mask is empty. Select at least one column.")
         return masks
 
     def score(self, mask: ArrayLike) -> Any:
         """The score of a boolean mask, or an array with that of each row. Never cached."""
-        return self._judge.score(self._masks(mask))
+        judge = self._judge
+        if isinstance(judge, NativeJudge) and isinstance(mask, np.ndarray) and mask.ndim == 1:
+            try:  # the checks cost as much as a small evaluation, so they wait for a refusal
+                return judge.score(mask)
+            except (TypeError, ValueError):
+                pass
+        return judge.score(self._masks(mask))
 
     __call__ = score
 
