@@ -17,8 +17,7 @@
 #define RESTART_SIGMA 0.1
 enum { GROWTH = 6 };
 enum { EVALS_PER_POLISH = 100, EVALS_PER_HOP = 50 }; /* per coordinate: at least, and at most */
-/* Descents from random points: to try after the first CMA-ES, after later ones, after a good one.
- */
+/* Hops to try after the first CMA-ES, after later ones, and after a good hop. */
 enum { FIRST_HOPS = 4, LATER_HOPS = 1, EARNED_HOPS = 8 };
 
 typedef enum { POLISH, EVOLVE, SCAN, HOP } phase;
