@@ -23,7 +23,8 @@ $(BUILD)/simd/kernels_avx2.o: ISA = -mavx2 -mfma
 $(BUILD)/simd/kernels_avx512.o: ISA = -mavx512f -mavx512bw -mavx512dq -mfma
 endif
 ifneq ($(EMULATE_AVX512),)
-$(BUILD)/simd/kernels_avx512.o: ISA = -mavx2 -mfma -Wno-psabi -include tests/emulated/avx512.h
+# SIMDe adds signed lanes in plain C, where the instructions wrap around.
+$(BUILD)/simd/kernels_avx512.o: ISA = -mavx2 -mfma -fwrapv -Wno-psabi -include tests/emulated/avx512.h
 LIBRARY += tests/emulated/dispatch.c
 WRAPPED = ho_pick_isa ho_pick_kernels
 endif
