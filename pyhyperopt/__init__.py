@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pyhyperopt._opf import OPFClassifier as OPFClassifier
     from pyhyperopt._optimizer import Optimizer as Optimizer
     from pyhyperopt._optimizer import optimize as optimize
+    from pyhyperopt._readers import read_table as read_table
     from pyhyperopt._registry import algorithms as algorithms
     from pyhyperopt._result import Result as Result
     from pyhyperopt._variables import Choice as Choice
@@ -40,6 +41,7 @@ _HOMES = {
     "opf_accuracy": "_metrics",
     "optimize": "_optimizer",
     "read_checkpoint": "_checkpoint",
+    "read_table": "_readers",
     "study": "study",
 }
 __all__ = list(_HOMES)

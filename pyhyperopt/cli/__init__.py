@@ -1,22 +1,48 @@
-"""The `pyhyperopt` command."""
+"""The `pyhyperopt` command. Nothing heavy is imported until a command runs."""
 
-import argparse
+from __future__ import annotations
 
-from pyhyperopt import __version__
+import io
+import re
+import sys
+from collections.abc import Collection, Sequence
+from importlib import import_module
+
+from pyhyperopt.cli._parser import make_parser
+
+WORDS = {"X": "the table", "y": "the target", "pyhyperopt.algorithms()": "pyhyperopt algorithms"}
+QUOTED = r"""'[^']*'|"[^"]*\""""
 
 
-def main(argv: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="pyhyperopt")
-    parser.add_argument("--version", action="version", version=f"pyhyperopt {__version__}")
-    select = parser.add_subparsers(required=True, dest="command").add_parser("select")
-    select.add_argument("--seed", type=int, default=0)
-    seed = parser.parse_args(argv).seed
+def in_flags(message: str, arguments: Collection[str]) -> str:
+    """A message of the library on one line, with its arguments spelt as flags."""
 
-    from sklearn.datasets import load_breast_cancer
+    def respelt(match: re.Match[str]) -> str:
+        name, equals = match["name"], match["equals"]
+        if name in arguments and (equals or "_" in name):
+            return "--" + name.replace("_", "-") + (" " if equals == "=" else "")
+        return WORDS.get(match[0], match[0])
 
-    from pyhyperopt import fs
+    words = rf"(?<![\w-])(?:{QUOTED}|pyhyperopt\.algorithms\(\)|(?P<name>\w+)(?P<equals>=True|=)?)"
+    return re.sub(words, respelt, " ".join(message.split()))
 
-    X, y = load_breast_cancer(return_X_y=True, as_frame=True)
-    print(fs.select(X, y, seed=seed))
-    print(fs.assess(X, y, seed=seed))
-    return 0
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    arguments = make_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # any column name, on any terminal
+    try:
+        return int(import_module(f"pyhyperopt.cli._{arguments.command}").run(arguments))
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+    except MemoryError:
+        message = "There is not enough memory. Use fewer rows or columns."
+    except OSError as error:
+        message = f"{error.filename!r}: {error.strerror}." if error.filename else str(error)
+    except (ValueError, TypeError, ImportError) as error:
+        message = in_flags(str(error), vars(arguments))
+    print(f"pyhyperopt: error: {message}", file=sys.stderr)
+    return 2

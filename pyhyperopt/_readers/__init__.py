@@ -1,0 +1,133 @@
+"""`read_table`: a file as features, a target and groups."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pyhyperopt import _checks
+from pyhyperopt._readers import arrays, sheets
+from pyhyperopt._readers.arff_file import read_arff
+from pyhyperopt._readers.dataset import Dataset as Dataset
+from pyhyperopt._readers.request import Request
+
+READERS = {
+    "csv": sheets.read_csv,
+    "xlsx": sheets.read_xlsx,
+    "arff": read_arff,
+    "mat": arrays.read_mat,
+    "libsvm": arrays.read_libsvm,
+    "npz": arrays.read_npz,
+}
+FORMATS = (
+    {name: name for name in READERS}
+    | dict.fromkeys(("tsv", "tab", "txt", "data", "dat"), "csv")
+    | dict.fromkeys(("svm", "svmlight"), "libsvm")
+    | {"xlsm": "xlsx"}
+)
+
+
+def _listed(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _format_of(path: Path, given: str | None) -> str:
+    if given is not None:
+        return FORMATS[_checks.one_of("format", given, FORMATS)]
+    if (ending := path.suffix[1:].lower()) not in FORMATS:
+        raise ValueError(
+            f"The name {path.name!r} is not that of a known format ({', '.join(READERS)}). "
+            "Unpack it or save it as one of those, or name its format, as in format='csv'."
+        )
+    return FORMATS[ending]
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    target: str | None = None,
+    *,
+    group: str | None = None,
+    ignore: str | Iterable[str] | None = None,
+    categorical: str | Iterable[str] | None = None,
+    missing: str | Iterable[str] | None = None,
+    format: str | None = None,
+    encoding: str = "utf-8-sig",
+    sep: str | None = None,
+    decimal: str | None = None,
+    header_row: int | None = None,
+    skip_rows: int | Iterable[int] | None = None,
+    pad_rows: bool = False,
+    sheet: str | None = None,
+    matrix: str | None = None,
+) -> Dataset:
+    """Read a CSV, TSV, xlsx, ARFF, MAT, LibSVM or NPZ file. No pickle is ever loaded.
+
+    What the file leaves in doubt raises a ValueError that names the argument to pass.
+
+    Parameters
+    ----------
+    path : str or path
+    target : str, optional
+        The column, or MAT or NPZ variable, to predict. Rows without a value in it are left out.
+        ARFF, MAT, LibSVM and NPZ files have a usual one; otherwise ``y`` is None.
+    group : str, optional
+        The column that says which rows belong together.
+    ignore : names, optional
+        Columns to leave out.
+    categorical : names, optional
+        Columns that hold labels, however they look. Only an empty cell in them is a gap.
+    missing : words, optional
+        More marks for a gap, beside "?", "NA", "n/a" and the like.
+    format : "csv", "xlsx", "arff", "mat", "libsvm" or "npz", optional
+        By default from the file's name.
+    encoding : str
+        Of CSV, TSV and ARFF files.
+    sep, decimal : str, optional
+        The mark between cells, and "." or ",". By default from the file's first rows.
+    header_row : int, optional
+        The row of column names, counted from 1 as in a spreadsheet; 0 if there is none.
+    skip_rows : ints, optional
+        Rows to leave out, counted in the same way.
+    pad_rows : bool
+        Take a CSV row with too few cells to end in gaps.
+    sheet : str, optional
+        Of an xlsx file.
+    matrix : str, optional
+        The MAT or NPZ variable that holds the features.
+
+    Returns
+    -------
+    Dataset
+    """
+    path = Path(path)
+    if path.is_dir():
+        raise ValueError(f"{str(path)!r} is a folder. Name a file in it.")
+    content = path.read_bytes()
+    if not content:
+        raise ValueError(f"{path.name!r} is empty.")
+    request = Request(
+        target=target,
+        group=group,
+        ignore=_listed(ignore),
+        categorical=_listed(categorical),
+        missing={str(mark).strip() for mark in _listed(missing)},
+        encoding=encoding,
+        sep=sep,
+        decimal=_checks.one_of("decimal", decimal, (".", ",", None)),
+        header_row=None if header_row is None else _checks.whole("header_row", header_row, 0),
+        skip_rows=[_checks.whole("skip_rows", row) for row in _listed(skip_rows)],
+        pad_rows=_checks.flag("pad_rows", pad_rows),
+        sheet=sheet,
+        matrix=matrix,
+    )
+    try:
+        return READERS[_format_of(path, format)](content, request)
+    except UnicodeError as error:
+        raise ValueError(
+            f"{path.name!r} is not {encoding.removesuffix('-sig')} text. Name its encoding, such "
+            "as encoding='cp1252' (Excel on Windows) or encoding='utf-16', or save it as UTF-8."
+        ) from error

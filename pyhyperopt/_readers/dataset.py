@@ -1,0 +1,102 @@
+"""What `read_table` returns, and the part that each column plays in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyhyperopt._readers.request import Request, find
+from pyhyperopt.fs._selection import wrapped
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """A file's contents, ready for ``fs.select(data.X, data.y, groups=data.groups)``.
+
+    Attributes
+    ----------
+    X : DataFrame, or a sparse matrix if the file holds one
+        Numbers, dates and categories, indexed by the file's row numbers. Gaps are NaN.
+    y, groups : Series or None
+    columns : list of str
+        The names of the columns of `X`.
+    all_columns : list of str
+        The names of all the file's columns.
+    notes : list of str
+        Every row and column that was left out, and why.
+    as_written : callable
+        From a list of names to a DataFrame of those columns as the file spells them, rows without
+        a target included.
+    """
+
+    X: Any
+    y: Any
+    groups: Any
+    columns: list[str]
+    all_columns: list[str]
+    notes: list[str]
+    as_written: Callable[[list[str]], pd.DataFrame]
+    _separator: str = ","
+
+    def __repr__(self) -> str:
+        target = "" if self.y is None else f", to predict {self.y.name!r}"
+        shape = f"{self.X.shape[0]:,} rows and {len(self.columns):,} columns{target}."
+        return wrapped([shape, *self.notes])
+
+
+class Roles:
+    """The caller's names, checked against the file's."""
+
+    def __init__(self, names: list[str], request: Request, usual_target: str | None = None) -> None:
+        target = usual_target if request.target is None else request.target
+        self.names = names
+        self.target = None if target is None else find("target", target, names)
+        self.group = None if request.group is None else find("group", request.group, names)
+        if self.group is not None and self.group == self.target:
+            raise ValueError(f"{self.group!r} cannot be both the target and the group.")
+        aside = {self.target, self.group, *(find("ignore", name, names) for name in request.ignore)}
+        self.features = [name for name in names if name not in aside]
+        self._labels = {self.group, *(find("categorical", n, names) for n in request.categorical)}
+
+    @property
+    def used(self) -> list[str]:
+        return [*self.features, *(name for name in (self.target, self.group) if name is not None)]
+
+    @property
+    def labels(self) -> list[str]:
+        return [name for name in self.used if name in self._labels]
+
+
+def assemble(
+    table: pd.DataFrame,
+    roles: Roles,
+    request: Request,
+    as_written: Callable[[list[str]], pd.DataFrame],
+    sparse: Any = None,
+) -> Dataset:
+    """`table` has the columns that are used, except that the features may be `sparse` instead."""
+    if not roles.features:
+        raise ValueError("The file has no column left to choose from.")
+    if request.missing_numbers:
+        table = table.mask(table.isin(request.missing_numbers))
+    if unconverted := [name for name in roles.labels if name in table]:
+        table = table.astype(dict.fromkeys(unconverted, "category"))
+    known = np.ones(len(table), bool)
+    if roles.target is not None:
+        known = table[roles.target].notna().to_numpy()
+        if not known.any():
+            raise ValueError(f"The target {roles.target!r} has no value in any row.")
+        request.left_out(table.index[~known].tolist(), f"no value for {roles.target!r}")
+        table = table if known.all() else table[known]
+    if roles.group is not None and (gaps := table[roles.group].isna()).any():
+        raise ValueError(
+            f"The group {roles.group!r} is empty in {gaps.sum():,} row(s), first in row "
+            f"{gaps.idxmax()}. Fill it in: a row of an unknown group could leak across a split."
+        )
+    X = table[roles.features] if sparse is None else sparse[np.flatnonzero(known)]
+    y, groups = (None if name is None else table[name] for name in (roles.target, roles.group))
+    return Dataset(X, y, groups, roles.features, roles.names, request.notes, as_written)

@@ -1,0 +1,41 @@
+"""Output paths, checked before any work is done."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from pyhyperopt._readers import FORMATS
+
+
+def _same(first: Path, second: Path) -> bool:
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
+def check_outputs(
+    outputs: dict[str, str | None], inputs: Iterable[str], table_endings: Collection[str]
+) -> dict[str, Path]:
+    """The paths that were given, by flag. Only "output" may be a table."""
+    paths = {flag: Path(path).expanduser() for flag, path in outputs.items() if path is not None}
+    taken = [("the input", Path(path)) for path in inputs]
+    for flag, path in paths.items():
+        label, real = f"{flag}={outputs[flag]!r}", Path(os.path.realpath(path))
+        for owner, other in taken:
+            if _same(path, other):
+                raise ValueError(f"{label} would overwrite {owner}. Name another file.")
+        taken.append((f"--{flag}", path))
+        if real.is_dir():
+            raise ValueError(f"{label} is a folder. Name a file in it.")
+        if not real.parent.is_dir():
+            raise ValueError(f"{label} is in a folder that does not exist. Make it first.")
+        if not os.access(path if path.exists() else real.parent, os.W_OK):
+            raise ValueError(f"{label} may not be written. Name another file.")
+        ending = path.suffix[1:].lower()
+        if flag == "output" and ending not in table_endings:
+            raise ValueError(f"{label} must end in .{' or .'.join(table_endings)}.")
+        if flag != "output" and ending in FORMATS:
+            raise ValueError(f"{label} is named like a table of data. Give it another ending.")
+    return paths

@@ -1,0 +1,91 @@
+"""The reduced table, with the user's values as they were."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pyhyperopt._readers import Dataset
+from pyhyperopt._readers.cells import GAP_AMONG_NUMBERS, is_number
+from pyhyperopt.study._tables import _inert
+
+ENDINGS = ("csv", "tsv", "xlsx")
+SHEET_ROWS, SHEET_COLUMNS, EXACT_DIGITS = 1_048_575, 16_384, 15
+PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)([.,]\d+)?([eE][-+]?\d+)?")
+
+
+def check(path: Path, data: Dataset) -> None:
+    if path.suffix.lower() != ".xlsx":
+        return
+    if find_spec("openpyxl") is None:
+        raise ImportError("Writing xlsx needs openpyxl. Run: pip install 'pyhyperopt[excel]'")
+    if data.y.index[-1] > SHEET_ROWS:
+        raise ValueError(f"A sheet holds {SHEET_ROWS:,} rows at most. Write a .csv file.")
+
+
+def _harmless(cell: Any) -> Any:
+    guarded = _inert(cell)
+    if guarded is cell or is_number(cell) or GAP_AMONG_NUMBERS.fullmatch(cell):
+        return cell
+    return guarded
+
+
+def _as_text(table: pd.DataFrame, separator: str) -> bytes:
+    text = (
+        table.astype(object)
+        .map(lambda cell: "" if pd.isna(cell) else _harmless(str(cell)))
+        .rename(columns=_harmless)
+        .to_csv(sep=separator, index=False, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    )
+    return str(text).encode("utf-8" if text.isascii() else "utf-8-sig")  # Excel needs the mark
+
+
+def _sheet_value(written: Any, number: Any) -> Any:
+    """A number where the column holds numbers and a sheet would lose no digit of it."""
+    if pd.isna(written):
+        return None
+    if isinstance(written, int) and abs(written) >= 10**EXACT_DIGITS:
+        return str(written)
+    if isinstance(written, str) and pd.notna(number) and PLAIN_NUMBER.fullmatch(written.strip()):
+        long_id = written.strip().isdigit() and len(written.strip()) > EXACT_DIGITS
+        return written if long_id else number
+    return written
+
+
+def _as_xlsx(table: pd.DataFrame, data: Dataset) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    if table.shape[1] > SHEET_COLUMNS:
+        raise ValueError(f"A sheet holds {SHEET_COLUMNS:,} columns at most. Write a .csv file.")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("selected")
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        text.data_type = "s"  # or "=1+1" would be a formula
+        return text
+
+    read = pd.concat([each for each in (data.X, data.y) if hasattr(each, "iloc")], axis=1)
+    numbers = read.select_dtypes("number").reindex(index=table.index, columns=table.columns)
+    sheet.append(list(map(cell, table.columns)))
+    for row in zip(table.astype(object).to_numpy(), numbers.to_numpy(), strict=True):
+        sheet.append([cell(value) for value in map(_sheet_value, *row)])
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def write(path: Path, data: Dataset, chosen: list[str]) -> None:
+    wanted = {*chosen, *(each.name for each in (data.y, data.groups) if each is not None)}
+    table = data.as_written([name for name in data.all_columns if name in wanted])
+    ending = path.suffix.lower()
+    separator = "\t" if ending == ".tsv" else ";" if data._separator == ";" else ","
+    path.write_bytes(_as_xlsx(table, data) if ending == ".xlsx" else _as_text(table, separator))

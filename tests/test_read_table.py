@@ -1,0 +1,137 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import savemat
+
+import pyhyperopt as ph
+
+VALUES = np.random.default_rng(0).uniform(-3000, 3000, (30, 3)).round(2)
+LABELS = ["yes", "None"] * 15
+ROWS = [[*map(str, row), label] for row, label in zip(VALUES, LABELS, strict=True)]
+
+
+def text(sep=",", rows=ROWS, header=("a", "b", "c", "y")):
+    return "".join(sep.join(row) + "\n" for row in [header, *rows] if row)
+
+
+def changed(cell):
+    return text(rows=[*ROWS[:4], [cell, *ROWS[4][1:]], *ROWS[5:]])
+
+
+def read(folder, content, name="t.csv", **options):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return ph.read_table(folder / name, **{"target": "y"} | options)
+
+
+def assert_clean(data):
+    assert data.columns == ["a", "b", "c"]
+    np.testing.assert_allclose(data.X.to_numpy(float), VALUES)
+    assert list(data.y) == LABELS
+
+
+GROUPED = [[*(f"{v:,}" for v in row), label] for row, label in zip(VALUES, LABELS, strict=True)]
+NUMBERED = [[str(number), *row] for number, row in enumerate(ROWS, 1)]
+SAVED = {
+    "clean": text(),
+    "tabs": text("\t"),
+    "decimal commas": text(";").replace(".", ","),
+    "thousands": text("\t", GROUPED),
+    "thousands with points": text(";", GROUPED).translate(str.maketrans(".,", ",.")),
+    "mark and CRLF": "\ufeff" + text().replace("\n", "\r\n"),
+    "blank rows": "\n" + text().replace("yes\n", "yes\n\n,,,\n"),
+    "title": "Results, by site\n\n" + text(),
+    "spaces": text(" , ").replace("\n", " \n"),
+    "trailing separator": text().replace("\n", ",\n"),
+    "index": text(rows=NUMBERED, header=("", "a", "b", "c", "y")),
+    "row names of R": text(rows=NUMBERED),
+    "totals and notes": text() + "Total,1,2,\n\nSource: the lab\n",
+    "header again": text(rows=ROWS[:9]) + text(rows=ROWS[9:]),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_csv_as_people_save_it(tmp_path, way):
+    assert_clean(read(tmp_path, SAVED[way]))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (changed("oops"), "'oops' in row 6"),
+        (changed("5 kg"), "'5 kg' in row 6"),
+        (changed("1,2"), "Row 6 has 5 cells"),
+        (text(rows=[*ROWS[:4], ROWS[4][:3], *ROWS[5:]]), "Row 6 has 3 cells"),
+        (text(header=()), "header_row=0"),
+        (text(header=("a", "y", "c", "y")), "Several columns"),
+        ("a;b;y\n1.234;2;u\n5.678;3;v\n", "decimal=','"),
+        (text().replace("yes", "s\u00ed").encode("cp1252"), "encoding='cp1252'"),
+        ("a,b,y\n", "no rows"),
+    ],
+)
+def test_doubt_is_refused_with_its_cause(tmp_path, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(tmp_path, content)
+
+
+@pytest.mark.parametrize("mark", ["?", "n/a", "-", "#DIV/0!", "unknown", "-999"])
+def test_gaps_leave_a_column_numeric(tmp_path, mark):
+    column = read(tmp_path, changed(mark), missing=["unknown", -999]).X["a"]
+    assert column.dtype == float
+    assert list(column.index[column.isna()]) == [6]
+
+
+def test_rows_without_a_target_are_named(tmp_path):
+    data = read(tmp_path, text().replace("yes", "?", 1))
+    assert len(data.y) == 29
+    assert data.notes == ["Left out row 2: no value for 'y'."]
+
+
+def test_xlsx_with_a_title_and_several_sheets(tmp_path):
+    pytest.importorskip("openpyxl")
+    frame = pd.DataFrame(VALUES, columns=list("abc")).assign(y=LABELS)
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        for name in ("one", "two"):
+            frame.to_excel(book, sheet_name=name, startrow=2, startcol=1)
+            book.sheets[name]["A1"] = "Results"
+    with pytest.raises(ValueError, match="sheet='one'"):
+        ph.read_table(tmp_path / "t.xlsx", "y")
+    assert_clean(ph.read_table(tmp_path / "t.xlsx", "y", sheet="two"))
+
+
+def test_arff_integers_are_not_cut(tmp_path):
+    head = "@relation r\n@attribute a integer\n@attribute b real\n@attribute c numeric\n"
+    content = head + "@attribute y {yes, None}\n@data\n" + text(header=())
+    assert_clean(read(tmp_path, content, "t.arff", target=None))
+
+
+def test_matrix_files(tmp_path):
+    y = np.arange(30) % 2
+    np.savez(tmp_path / "t.npz", X=VALUES, y=y)
+    savemat(tmp_path / "t.mat", {"X": VALUES, "Y": y})
+    for name in ("t.npz", "t.mat"):
+        data = ph.read_table(tmp_path / name)
+        np.testing.assert_array_equal(data.X, VALUES)
+        np.testing.assert_array_equal(data.y, y)
+    data = read(tmp_path, "1 1:2 3:4\n2 2:5\n", "t.libsvm", target=None)
+    assert data.columns == ["1", "2", "3"]
+    assert data.X.toarray().tolist() == [[2, 0, 4], [0, 5, 0]]
+
+
+def test_pickles_are_refused(tmp_path):
+    np.savez(tmp_path / "t.npz", X=VALUES, y=np.array(LABELS, object))
+    with pytest.raises(ValueError, match="never loaded"):
+        ph.read_table(tmp_path / "t.npz")
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [
+        ("bodyfat.arff", (252, 14)),
+        ("hepatitis.arff", (155, 19)),
+        ("lymph.arff", (148, 18)),
+        ("vote.arff", (435, 16)),
+        ("colon.mat", (62, 2000)),
+    ],
+)
+def test_published_files(shared, name, shape):
+    assert ph.read_table(shared / "samples" / name).X.shape == shape
