@@ -89,7 +89,7 @@ def test_rows_without_a_target_are_named(tmp_path):
 def test_xlsx_with_a_title_and_several_sheets(tmp_path):
     pytest.importorskip("openpyxl")
     frame = pd.DataFrame(VALUES, columns=list("abc")).assign(y=LABELS)
-    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="openpyxl") as book:
         for name in ("one", "two"):
             frame.to_excel(book, sheet_name=name, startrow=2, startcol=1)
             book.sheets[name]["A1"] = "Results"

@@ -114,7 +114,7 @@ def read_libsvm(content: bytes, request: Request) -> Dataset:
         matrix, y = load_svmlight_file(io.BytesIO(content), zero_based=True)
     if matrix.shape[1] > MAX_FEATURES:
         raise ValueError(
-            f"The file numbers a column {matrix.shape[1] - 1:,}, over the limit of {MAX_FEATURES:,}."
+            f"The file has {matrix.shape[1] - 1:,} columns, over the limit of {MAX_FEATURES:,}."
         )
     first = 0 if (matrix.indices == 0).any() else 1
     names = [str(number) for number in range(first, matrix.shape[1])]

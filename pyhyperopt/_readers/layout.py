@@ -61,6 +61,7 @@ def names_columns(row: list[str], below: list[list[str]], target: str | None) ->
         return True  # as pandas writes an array
     places = {*range(len(row))[:SAMPLED_COLUMNS], len(row) - 1}
     places |= {row.index(target)} if target in row else set()
+    below = [each for each in below if each != row]  # a header can be repeated
     like_data = 0
     for place in places:
         cell, column = row[place], [each[place] for each in below if any(each[place : place + 1])]

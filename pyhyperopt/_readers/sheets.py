@@ -26,7 +26,7 @@ PANDAS_INDEX = re.compile(r"Unnamed: 0(\.\d+)?")
 
 @dataclass
 class Sheet:
-    """Cells are indexed by row number and place. `written` gives some places as the file has them."""
+    """Indexed by row number and place. `written` gives places as the file has them."""
 
     header: list[str]
     body: pd.DataFrame
@@ -109,9 +109,7 @@ def _dialect(content: bytes, request: Request) -> dict[str, Any]:
 
 
 def _ragged(row: int, found: int, expected: int) -> ValueError:
-    remedy = (
-        "pad_rows=True if its last cells are gaps" if found < expected else "sep=';' or the like"
-    )
+    remedy = "pad_rows=True if its last cells are gaps" if found < expected else "sep=';'"
     return ValueError(
         f"Row {row} has {found} cells, but the table has {expected} columns. Correct it (a cell "
         f"that holds the separator needs quotes), or pass skip_rows={row}, or {remedy}."
