@@ -1,0 +1,296 @@
+import ctypes
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy.optimize import Bounds, rosen
+from scipy.special import erf
+
+import pyhyperopt as ph
+
+BOX = [(-5, 5)] * 3
+FUNCTIONS = [
+    "sphere",
+    "ellipsoid",
+    "rosenbrock",
+    "rastrigin",
+    "ackley",
+    "griewank",
+    "schwefel",
+    "levy",
+    "zakharov",
+    "styblinski_tang",
+]
+
+
+def bowl(x):
+    return float(((x - 1) ** 2).sum())
+
+
+def test_the_default_finds_a_minimum_within_its_default_budget():
+    result = ph.optimize(bowl, BOX, seed=0)
+    assert (result.nfev, result.success, result.algo) == (6000, True, "auto")
+    assert result.x == pytest.approx([1, 1, 1], abs=1e-5)
+    assert result.history[-1].tolist() == (6000, result.fun)
+    assert (np.diff(result.history.fun) <= 0).all()
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("n", [1, 2, 19])
+def test_functions_have_their_stated_optimum(name, n):
+    rng = np.random.default_rng(0)
+    fn = getattr(ph.functions, name)(n, shift=rng.uniform(-1, 1, n))
+    assert fn(fn.argmin) == pytest.approx(fn.optimum, abs=1e-9)
+    assert (fn(rng.uniform(*fn.bounds.T, size=(2000, n))) > fn.optimum).all()
+
+
+def test_function_values():
+    x = np.linspace(-2, 3, 19)
+    assert ph.functions.rosenbrock(19)(x) == pytest.approx(rosen(x))
+    assert ph.functions.rastrigin(19)(x) == pytest.approx(
+        190 + (x**2 - 10 * np.cos(2 * np.pi * x)).sum()
+    )
+    assert ph.functions.ellipsoid(3)([1, 1, 1]) == pytest.approx(1 + 1e3 + 1e6)
+    assert ph.functions.ackley(2)([1, 1]) == pytest.approx(20 - 20 * np.exp(-0.2))
+    assert ph.functions.zakharov(2)([1, 1]) == 2 + 1.5**2 + 1.5**4
+
+
+def test_each_stop_gives_its_reason():
+    def run(**stop):
+        return ph.optimize(bowl, BOX, "PSO", seed=0, **stop)
+
+    reached = run(target=0.01)
+    assert (reached.stop, reached.fun <= 0.01, reached.nfev < 6000) == ("target", True, True)
+    assert run(max_iter=3).nfev == 120
+    halted = run(callback=lambda result: result.nit == 2)
+    assert (halted.stop, halted.nit, halted.success) == ("callback", 2, True)
+    flat = ph.optimize(lambda x: 0, BOX, "PSO", patience=4)
+    assert (flat.stop, flat.nit) == ("patience", 4)
+
+
+def test_maximising_mirrors_minimising():
+    low = ph.optimize(bowl, BOX, "HBO", target=0.1, seed=0)
+    high = ph.optimize(lambda x: -bowl(x), BOX, "HBO", target=-0.1, maximize=True, seed=0)
+    assert (high.fun, high.nfev, high.stop) == (-low.fun, low.nfev, "target")
+    assert high.history.fun.tolist() == (-low.history.fun).tolist()
+
+
+def test_scipy_bounds_and_any_case_of_a_name():
+    expected = ph.optimize(bowl, BOX, "QCS", max_evals=99, seed=0).fun
+    assert ph.optimize(bowl, Bounds([-5] * 3, 5), "qcs", max_evals=99, seed=0).fun == expected
+    assert (
+        ph.optimize(bowl, BOX, "QCS", options={"p_norm": 3}, max_evals=99, seed=0).fun != expected
+    )
+
+
+def test_more_starts_than_agents_are_all_evaluated():
+    starts = np.linspace([5, 5, 5], [1, 1, 1], 9)
+    assert ph.optimize(bowl, BOX, "PSO", n_agents=3, x0=starts, max_evals=20).fun == 0
+
+
+def test_history_is_bounded():
+    countdown = iter(range(10**6, 0, -1))
+    result = ph.optimize(lambda x: next(countdown), BOX, "Random", max_evals=100_000)
+    assert 4000 < len(result.history) <= 16_385
+    assert (result.history.nfev + result.history.fun == 10**6 + 1).all()
+    assert result.history.nfev[[0, -1]].tolist() == [1, 100_000]
+
+
+VARIABLES = {
+    "lr": ph.Real(1e-5, 0.3, log=True),
+    "k": ph.Integer(1, 4),
+    "kind": ph.Choice(["a", None, (1, 2)]),
+}
+
+
+def test_named_variables_are_drawn_evenly():
+    seen = []
+    ph.optimize(lambda point: seen.append(point) or 0, VARIABLES, "Random", max_evals=6000, seed=0)
+    assert Counter(point["k"] for point in seen) == pytest.approx(
+        dict.fromkeys([1, 2, 3, 4], 1500), rel=0.1
+    )
+    assert Counter(point["kind"] for point in seen) == pytest.approx(
+        dict.fromkeys(["a", None, (1, 2)], 2000), rel=0.1
+    )
+    assert np.median([point["lr"] for point in seen]) == pytest.approx(np.sqrt(3e-6), rel=0.2)
+
+
+@pytest.mark.parametrize("algo", ["PSO", "QPSO"])
+@pytest.mark.parametrize(("maximize", "expected"), [(False, (1e-5, 1, 3)), (True, (0.3, 4, 3000))])
+def test_both_ends_of_named_variables_are_reachable(algo, maximize, expected):
+    variables = VARIABLES | {"n": ph.Integer(3, 3000, log=True)}
+    result = ph.optimize(
+        lambda p: np.log(p["lr"]) + p["k"] + np.log(p["n"]),
+        variables,
+        algo,
+        maximize=maximize,
+        seed=1,
+    )
+    assert (result.x["lr"], result.x["k"], result.x["n"]) == expected
+
+
+@pytest.mark.parametrize("algo", ["auto", "OHBO"])
+def test_a_named_start_is_evaluated_exactly(algo):
+    start = {"lr": 0.001, "k": 2, "kind": None}
+    result = ph.optimize(lambda point: point != start, VARIABLES, algo, x0=start, max_evals=50)
+    assert (result.x, result.fun) == (start, 0)
+
+
+def test_processes_take_lambdas_and_return_their_exceptions():
+    same = {"algo": "PSO", "max_evals": 70, "seed": 0}
+    expected = ph.optimize(bowl, BOX, **same).fun
+    assert ph.optimize(lambda x: float(((x - 1) ** 2).sum()), BOX, n_jobs=2, **same).fun == expected
+    assert (
+        ph.optimize(
+            lambda x: ((x - 1) ** 2).sum(axis=1), BOX, n_jobs=2, vectorized=True, **same
+        ).fun
+        == expected
+    )
+    with pytest.raises(ZeroDivisionError):
+        ph.optimize(lambda x: 1 / 0, BOX, n_jobs=2, **same)
+
+
+def test_a_dask_cluster_can_take_the_evaluations():
+    distributed = pytest.importorskip("distributed")
+    from joblib import parallel_config
+
+    same = {"algo": "PSO", "max_evals": 60, "seed": 0}
+    with (
+        distributed.LocalCluster(
+            n_workers=1,
+            threads_per_worker=2,
+            processes=False,
+            host="127.0.0.1",
+            dashboard_address=None,
+        ) as cluster,
+        distributed.Client(cluster),
+        parallel_config(backend="dask"),
+    ):
+        found = ph.optimize(lambda x: distributed.get_worker() and bowl(x), BOX, n_jobs=-1, **same)
+    assert found.fun == ph.optimize(bowl, BOX, **same).fun
+
+
+def test_n_jobs_says_when_it_cannot_help():
+    with pytest.warns(UserWarning, match="cannot help HBO.*PSO"):
+        ph.optimize(bowl, BOX, "HBO", n_jobs=2, max_evals=40)
+
+
+def test_c_objectives():
+    numba = pytest.importorskip("numba")
+    types = numba.types
+
+    @numba.cfunc(types.double(types.CPointer(types.double), types.intc))
+    def compiled(x, n):
+        total = 0.0
+        for i in range(n):
+            total += (x[i] - 1) ** 2
+            x[i] = 99
+        return total
+
+    signature = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int, ctypes.POINTER(ctypes.c_double))
+    count_first = signature(lambda n, x: bowl(np.array(x[:n])))
+    same = {"algo": "PSO", "max_evals": 200, "seed": 0}
+    expected = ph.optimize(bowl, BOX, **same).x.tolist()
+    for fn in (compiled, compiled.ctypes, count_first):
+        for n_jobs in (1, 2):
+            assert ph.optimize(fn, BOX, n_jobs=n_jobs, **same).x.tolist() == expected
+    with pytest.raises(TypeError, match="must be double f"):
+        ph.optimize(ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(abs), BOX)
+
+
+def test_ioh_problems_work_as_they_are():
+    ioh = pytest.importorskip("ioh")
+    sphere = ioh.get_problem(1, 1, 3)
+    result = ph.optimize(sphere, max_evals=900, seed=0)
+    assert (sphere.state.evaluations, result.fun) == (900, pytest.approx(sphere.optimum.y))
+    one_max = ioh.get_problem(1, 1, 10, ioh.ProblemClass.PBO)
+    assert ph.optimize(one_max, algo="HBO", max_evals=2000, seed=0).fun == 10
+
+
+def test_an_optimizer_over_masks_maximises_a_fitness(blobs):
+    fitness = ph.fs.Fitness(*blobs())
+    result = ph.Optimizer(ph.Binary(8), "HBO", max_evals=300, seed=0).run(fitness)
+    assert result.fun == ph.optimize(fitness, algo="HBO", max_evals=300, seed=0).fun
+    assert result.fun == fitness(result.x) > result.history.fun[0]
+
+
+@pytest.mark.parametrize(
+    ("transfer", "chance"),
+    [
+        ("S1", lambda x: 1 / (1 + np.exp(-2 * x))),
+        ("S2", lambda x: 1 / (1 + np.exp(-x))),
+        ("S3", lambda x: 1 / (1 + np.exp(-x / 2))),
+        ("S4", lambda x: 1 / (1 + np.exp(-x / 3))),
+        ("V1", lambda x: np.abs(erf(np.sqrt(np.pi) / 2 * x))),
+        ("V2", lambda x: np.abs(np.tanh(x))),
+        ("V3", lambda x: np.abs(x) / np.sqrt(1 + x**2)),
+        ("V4", lambda x: np.abs(2 / np.pi * np.arctan(np.pi / 2 * x))),
+    ],
+)
+def test_transfer_functions_give_their_chances(transfer, chance):
+    """A box search with the same seed starts from the same positions."""
+    positions = ph.Optimizer([(-3, 3)] * 5000, "PSO", seed=0).ask().ravel()
+    bits = ph.Optimizer(ph.Binary(5000, transfer, limit=3), "PSO", seed=0).ask().ravel()
+    for stretch in np.array_split(np.argsort(positions), 6):
+        assert bits[stretch].mean() == pytest.approx(chance(positions[stretch]).mean(), abs=0.012)
+
+
+@pytest.mark.parametrize("size", [1, 3, 17])
+def test_repair_keeps_the_largest_positions(size):
+    positions = ph.Optimizer([(0, 1)] * 20, "PSO", seed=0).ask()
+    masks = ph.Optimizer(ph.Binary(20, min_features=size, max_features=size), "PSO", seed=0).ask()
+    assert masks.tolist() == (positions >= np.sort(positions)[:, [-size]]).tolist()
+
+
+def test_progress_shows_the_best_value_and_the_time_left(capsys):
+    result = ph.optimize(bowl, BOX, "PSO", max_evals=100, progress=True)
+    shown = capsys.readouterr().err
+    assert f"best {result.fun:.6g}" in shown
+    assert "left" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"bounds": None}, ValueError, r"bounds=\[\(-5, 5\)\]"),
+        ({"bounds": [(0, 1), (2, 1)]}, ValueError, r"bounds\[1\] = \(2.0, 1.0\) is reversed"),
+        ({"bounds": [(0, np.inf)]}, ValueError, "not finite"),
+        ({"bounds": [(0, None)]}, ValueError, "not finite"),
+        ({"bounds": (0, 1)}, ValueError, "shape"),
+        ({"bounds": {"x": 3}}, TypeError, "ph.Real"),
+        ({"algo": "TSA"}, ValueError, "TreeSeed.*Tunicate"),
+        ({"algo": "Qauto"}, ValueError, "no prefix"),
+        ({"algo": "HB0"}, ValueError, "Did you mean 'HBO'"),
+        ({"max_eval": 5}, TypeError, "Did you mean 'max_evals'"),
+        ({"max_evals": 0}, ValueError, "max_evals=0"),
+        ({"max_evals": 2.5}, ValueError, "whole number"),
+        ({"max_time": -1}, ValueError, "max_time=-1"),
+        ({"seed": -1}, ValueError, "seed=-1"),
+        ({"n_jobs": 0}, ValueError, "n_jobs=0"),
+        ({"algo": "HBO", "n_agents": 1}, ValueError, "at least 2"),
+        ({"algo": "PSO", "n_agents": 10**12}, MemoryError, "fewer agents"),
+        ({"algo": "QPSO", "options": {"p_norm": 0.5}}, ValueError, "p_norm"),
+        ({"x0": [9, 0, 0]}, ValueError, "outside its bounds"),
+        ({"x0": [0, 0]}, ValueError, "3 values"),
+        ({"x0": np.zeros((5, 3)), "max_evals": 4}, ValueError, "5 points"),
+        ({"fn": lambda x: None}, TypeError, "one real number.*None"),
+        ({"fn": lambda x: "3"}, TypeError, "one real number"),
+        ({"fn": lambda x: x}, TypeError, "one real number"),
+        ({"fn": lambda x: 0, "vectorized": True}, ValueError, "one value for each"),
+        ({"fn": ph.functions.sphere(2)}, ValueError, "do not fit"),
+    ],
+)
+def test_bad_arguments_name_their_cause(arguments, error, message):
+    with pytest.raises(error, match=message):
+        ph.optimize(**{"fn": bowl, "bounds": BOX} | arguments)
+
+
+def test_optimising_loads_nothing_but_numpy():
+    code = """
+import sys, pyhyperopt as ph
+ph.optimize(ph.functions.sphere(2), max_evals=50)
+print(sorted({"scipy", "sklearn", "pandas", "joblib", "tqdm"} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -1,0 +1,111 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+import pyhyperopt as ph
+
+BOX = [(-5, 5)] * 3
+SAME = {"algo": "QCS", "max_evals": 400}
+
+
+def bowl(x):
+    return float(x @ x)
+
+
+def test_a_killed_process_resumes_without_repeating_its_work(tmp_path):
+    code = f"""
+import os, sys, time, pyhyperopt as ph
+calls = []
+def bowl(x):
+    calls.append(time.sleep(0.11 * (len(calls) == 150)))
+    if len(calls) == 160:
+        os._exit(9)
+    return float(x @ x)
+ph.optimize(bowl, {BOX}, seed=3, checkpoint=sys.argv[1], **{SAME})
+"""
+    path, calls = tmp_path / "run", []
+    assert subprocess.run([sys.executable, "-c", code, path], check=False).returncode == 9
+    with path.open("ab") as file:
+        file.write(b'1234abcd {"nfev": 1')
+    resumed = ph.optimize(lambda x: calls.append(x) or bowl(x), BOX, checkpoint=path, **SAME)
+    assert resumed.history.tolist() == ph.optimize(bowl, BOX, seed=3, **SAME).history.tolist()
+    assert len(calls) <= 250
+    assert ph.read_checkpoint(path).x.tolist() == resumed.x.tolist()
+
+
+def test_a_noisy_objective_resumes_without_an_extra_call(tmp_path):
+    rng, calls = np.random.default_rng(0), []
+
+    def noisy(x):
+        calls.append(x)
+        return bowl(x) + rng.normal()
+
+    ph.optimize(noisy, BOX, checkpoint=tmp_path / "run", callback=lambda result: True, **SAME)
+    assert ph.optimize(noisy, BOX, checkpoint=tmp_path / "run", **SAME).nfev == len(calls) == 400
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"bounds": [(-5, 6)] * 3},
+        {"algo": "CS"},
+        {"max_evals": 401},
+        {"seed": 1},
+        {"maximize": True},
+        {"fn": np.sum},
+        {"fn": lambda x: bowl(x - 1)},
+    ],
+)
+def test_another_problems_file_is_refused_intact_with_its_best(tmp_path, change):
+    arguments = {"fn": bowl, "bounds": BOX, "seed": 0, "checkpoint": tmp_path / "run", **SAME}
+    first = ph.optimize(**arguments)
+    before = (tmp_path / "run").read_bytes()
+    with pytest.raises(ph.CheckpointError, match="another problem") as caught:
+        ph.optimize(**arguments | change)
+    assert (tmp_path / "run").read_bytes() == before
+    assert (caught.value.best.x.tolist(), caught.value.best.fun) == (first.x.tolist(), first.fun)
+
+
+def test_another_kind_of_file_is_never_overwritten(tmp_path):
+    (tmp_path / "notes").write_text("precious")
+    with pytest.raises(ph.CheckpointError, match="not a pyhyperopt checkpoint"):
+        ph.optimize(bowl, BOX, checkpoint=tmp_path / "notes")
+    assert (tmp_path / "notes").read_text() == "precious"
+
+
+def test_ask_and_tell_resume_with_named_variables(tmp_path):
+    def drive(rounds, **more):
+        optimizer = ph.Optimizer(
+            {"k": ph.Integer(0, 999), "f": ph.Choice([min, "b"])},
+            "PSO",
+            max_evals=120,
+            seed=0,
+            **more,
+        )
+        while rounds and not optimizer.done:
+            optimizer.tell([abs(point["k"] - 77) for point in optimizer.ask()])
+            rounds -= 1
+        return optimizer.result()
+
+    drive(2, checkpoint=tmp_path / "run")
+    assert drive(2, checkpoint=tmp_path / "run").history.tolist() == drive(4).history.tolist()
+    assert ph.read_checkpoint(tmp_path / "run").x["k"] == drive(4).x["k"]
+
+
+@pytest.mark.parametrize("estimator", ["knn", "opf", DecisionTreeClassifier()])
+def test_a_selection_resumes_and_refuses_other_data(tmp_path, blobs, estimator):
+    X, y = blobs(60, 40)
+    same = {"estimator": estimator, "max_evals": 90, "cv": 2}
+    first = ph.fs.select(X, y, checkpoint=tmp_path / "run", callback=lambda result: True, **same)
+    resumed = ph.fs.select(X, y, checkpoint=tmp_path / "run", **same)
+    unbroken = ph.fs.select(X, y, seed=first.seed, **same)
+    assert first.nfev < resumed.nfev == 90
+    assert (resumed.names, resumed.search_score) == (unbroken.names, unbroken.search_score)
+    assert resumed.front["names"].tolist() == unbroken.front["names"].tolist()
+    assert ph.read_checkpoint(tmp_path / "run").x.tolist() == resumed.support.tolist()
+    X[0, resumed.indices[0]] += 0.01
+    with pytest.raises(ph.CheckpointError):
+        ph.fs.select(X, y, checkpoint=tmp_path / "run", **same)
