@@ -117,7 +117,7 @@ def test_named_variables_are_drawn_evenly():
     assert np.median([point["lr"] for point in seen]) == pytest.approx(np.sqrt(3e-6), rel=0.2)
 
 
-@pytest.mark.parametrize("algo", ["PSO", "QPSO"])
+@pytest.mark.parametrize("algo", ["HBO", "QABC"])
 @pytest.mark.parametrize(("maximize", "expected"), [(False, (1e-5, 1, 3)), (True, (0.3, 4, 3000))])
 def test_both_ends_of_named_variables_are_reachable(algo, maximize, expected):
     variables = VARIABLES | {"n": ph.Integer(3, 3000, log=True)}
@@ -162,6 +162,7 @@ def test_a_dask_cluster_can_take_the_evaluations():
             n_workers=1,
             threads_per_worker=2,
             processes=False,
+            protocol="tcp://",
             host="127.0.0.1",
             dashboard_address=None,
         ) as cluster,

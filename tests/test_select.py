@@ -182,7 +182,7 @@ def test_text_gaps_and_identifiers(library):
     colour = rng.choice(["red", "green", "blue", "grey"], 120)
     columns = {
         "id": [f"p{i}" for i in range(120)],
-        "colour": [None if i == 5 else str(each) for i, each in enumerate(colour)],
+        "colour": [None if each == "grey" else str(each) for each in colour],
         "site": ["here"] * 120,
         "gappy": np.where(rng.random(120) < 0.2, np.nan, rng.normal(size=120)),
         "empty": np.full(120, np.nan),

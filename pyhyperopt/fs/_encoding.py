@@ -134,7 +134,11 @@ def encode(table: Table, rows: Rows, scale: str | None, n_fit: int | None = None
             result[columns] = block
     filled = np.unique(encoder.feature_of[encoder.has_gaps]).tolist()
     numbers = encoder.numbers
-    return Encoded(result, unit, numbers.spans, encoder.left_out(), numbers.categorical, filled)
+    left_out = encoder.left_out()
+    categorical, filled = (
+        [f for f in each if f not in left_out] for each in (numbers.categorical, filled)
+    )
+    return Encoded(result, unit, numbers.spans, left_out, categorical, filled)
 
 
 def scaled_matrix(

@@ -45,6 +45,7 @@ PRESETS: dict[str | None, Preset] = {
             "HBO": {"degree": 3},
             "PSO": {"w": 0.9, "w_end": 0.2, "c1": 2, "c2": 2},
             "SMA": {"z": 0.3},
+            "ALO": {"window": "raw"},
         },
     ),
     "hypercomplex": Preset(

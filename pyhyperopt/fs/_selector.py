@@ -24,6 +24,8 @@ class Selector(SelectorMixin, BaseEstimator):
     ----------
     selection_ : Selection
     support_ : ndarray of bool
+    n_iter_ : int
+        Iterations of the search, counting the first population as one.
     """
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
@@ -75,6 +77,7 @@ class Selector(SelectorMixin, BaseEstimator):
         selection = select(X, column_or_1d(y, warn=True), groups=groups, **arguments)
         validate_data(self, X, skip_check_array=True)
         self.selection_, self.support_ = selection, selection.support
+        self.n_iter_ = selection.nit + 1
         return self
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
