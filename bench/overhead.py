@@ -116,7 +116,7 @@ def run_opytimizer(name: str) -> int:
     from opytimizer.spaces import SearchSpace
 
     family, kind = name.split(".")
-    method = getattr(import_module(f"opytimizer.optimizers.{family}"), kind)()
+    method = getattr(import_module(f"opytimizer.optimizers.single_objective.{family}"), kind)()
     calls = count()
     space = SearchSpace(AGENTS, 10, [-5] * 10, [10] * 10)
     Opytimizer(space, method, lambda x: (next(calls), x[0, 0])[1]).start(n_iterations=100)

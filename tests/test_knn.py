@@ -252,3 +252,21 @@ def test_bad_input_names_its_cause(blobs, change, message):
 def test_bad_masks_are_refused(blobs, estimator, mask, message):
     with pytest.raises(ValueError, match=message):
         Fitness(*blobs(), estimator).score(mask)
+
+
+@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
+def test_mostly_zero_columns_match_the_oracle(isa, kind):
+    rng = np.random.default_rng(0)
+    X = rng.integers(1, 4, size=(1700, 700)) * (rng.random((1700, 700)) < 0.01).astype(float)
+    X[:, 3] = 1e9 + rng.integers(2, size=1700)
+    y, groups, everyone = rng.integers(3, size=1700), np.arange(1700) // 3, np.arange(1700)
+    fitness = Fitness(kind(X), y, groups=groups, scoring="accuracy", scale=None)
+    for share in (1, 0.5, 0.02):
+        mask = rng.random(700) < share
+        assert fitness.score(mask) == oracles.knn_accuracy(
+            X[:, mask], y, everyone, everyone, 5, groups
+        )
+    drawn = rng.integers(1600, size=900)  # with repeats
+    assert accuracy(kind(X), y, drawn, everyone[1600:], 3) == oracles.knn_accuracy(
+        X, y, drawn, everyone[1600:], 3
+    )

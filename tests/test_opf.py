@@ -55,7 +55,8 @@ def test_mostly_zero_columns_match_the_oracle(isa):
     X = rng.integers(1, 60, size=(400, 900)) * (rng.random((400, 900)) < 0.01)
     y = rng.integers(3, size=400)
     expected = oracles.opf_predict(X[:300], y[:300], X[300:])
-    assert ph.OPFClassifier().fit(X[:300], y[:300]).predict(X[300:]).tolist() == expected.tolist()
+    fitness = ph.fs.Fitness(X, y, "opf", cv=[(np.arange(300), np.arange(300, 400))], scale=None)
+    assert fitness._judge.predict(np.ones(900, bool)).tolist() == expected.tolist()
 
 
 def test_one_class_is_always_predicted():

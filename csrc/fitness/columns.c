@@ -3,15 +3,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { FEWEST_FOR_BITS = 3, BITS_IN_WORD = 16, FEWEST_TO_SKIP = 32 };
-#define SPARSE_ENOUGH 0.035f /* then over half the columns are 0 in a whole tile and block */
+enum { FEWEST_FOR_BITS = 3, BITS_IN_WORD = 16, FEWEST_FOR_SPARSE = 64 };
 
 static bool well_formed(const ho_table *t)
 {
     if (t->n_rows == 0 || t->n_rows > HO_MAX_ROWS || t->n_columns == 0 || t->n_columns > INT32_MAX)
         return false;
     if (!t->starts) return t->values != NULL;
-    if (!t->fill || t->starts[0] != 0) return false;
+    if (t->starts[0] != 0) return false;
     for (size_t c = 0; c < t->n_columns; c++) {
         if (t->starts[c] > t->starts[c + 1]) return false;
         for (int64_t i = t->starts[c]; i < t->starts[c + 1]; i++)
@@ -33,16 +32,6 @@ static float gap_of(const float *values, size_t count, float base)
     return gap == 0 || (frexpf(gap, &exponent) == 0.5f && exponent > -60) ? gap : NAN;
 }
 
-static float density_of(const ho_table *t, size_t c)
-{
-    if (t->starts)
-        return t->fill[c] != 0 ? 1 : (float)(t->starts[c + 1] - t->starts[c]) / (float)t->n_rows;
-    const size_t looked_at = ho_min(t->n_rows, 64);
-    int nonzero = 0;
-    for (size_t i = 0; i < looked_at; i++) nonzero += t->values[c * t->n_rows + i] != 0;
-    return (float)nonzero / (float)looked_at;
-}
-
 ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table *table,
                            size_t n_features, const int64_t *spans, ho_isa isa_cap)
 {
@@ -53,30 +42,31 @@ ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table 
         if (first < 0 || first >= end || end > (int64_t)table->n_columns) return HO_ERR_ARGUMENT;
         n_spanned += (size_t)(end - first);
     }
-    *columns = (ho_columns){*table,
-                            n_features,
-                            n_spanned,
-                            spans,
-                            ho_pick_kernels(isa_cap),
-                            ho_take(arena, table->n_columns, sizeof(float)),
-                            ho_take(arena, table->n_columns, sizeof(float)),
-                            ho_take(arena, table->n_columns, sizeof(float))};
+    *columns = (ho_columns){.table = *table,
+                            .n_features = n_features,
+                            .n_spanned = n_spanned,
+                            .spans = spans,
+                            .kernels = ho_pick_kernels(isa_cap)};
+    columns->gap = ho_take(arena, table->n_columns, sizeof(float));
+    columns->base = ho_take(arena, table->n_columns, sizeof(float));
     if (arena->failed) return HO_ERR_MEMORY;
     for (size_t c = 0; c < table->n_columns; c++) {
         const size_t first = table->starts ? (size_t)table->starts[c] : c * table->n_rows;
         const size_t count = table->starts ? (size_t)table->starts[c + 1] - first : table->n_rows;
-        columns->base[c] = table->starts ? table->fill[c] : table->values[first];
+        columns->base[c] = table->starts ? 0 : table->values[first];
         columns->gap[c] = count ? gap_of(table->values + first, count, columns->base[c]) : 0;
-        columns->density[c] = density_of(table, c);
     }
-    return HO_OK;
+    return table->starts && n_spanned >= FEWEST_FOR_SPARSE
+               ? ho_sparse_rows(table, arena, &columns->rows)
+               : HO_OK;
 }
 
 void ho_column_space_free(ho_column_space *space)
 {
-    ho_buffer *buffers[] = {&space->chosen, &space->pointers, &space->values,
-                            &space->panel,  &space->nonzero,  &space->groups};
+    ho_buffer *buffers[] = {&space->chosen, &space->pointers, &space->values, &space->panel,
+                            &space->groups};
     for (size_t i = 0; i < HO_COUNT(buffers); i++) ho_buffer_free(buffers[i]);
+    ho_sparse_free(&space->sparse);
 }
 
 static size_t list_columns(const ho_columns *columns, const uint8_t *mask, uint32_t *chosen)
@@ -105,11 +95,18 @@ static bool share_one_gap(const ho_columns *columns, const uint32_t *chosen, siz
     return count >= FEWEST_FOR_BITS && count <= HO_MAX_ROWS;
 }
 
-static bool mostly_zero(const ho_columns *columns, const uint32_t *chosen, size_t count)
+/* As many float columns would take as long as the sparse code: it pays for each pair of rows, and
+ * for each column in which both are nonzero. */
+static double sparse_work(const ho_columns *columns, const uint32_t *chosen, size_t count)
 {
-    float allowance = SPARSE_ENOUGH * (float)count;
-    for (size_t i = 0; i < count && allowance > 0; i++) allowance -= columns->density[chosen[i]];
-    return count >= FEWEST_TO_SKIP && allowance > 0;
+    if (!columns->rows.starts || count < FEWEST_FOR_SPARSE) return INFINITY;
+    const ho_table *t = &columns->table;
+    double shared = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double cells = (double)(t->starts[chosen[i] + 1] - t->starts[chosen[i]]);
+        shared += cells * cells;
+    }
+    return 45 + 25 * shared / ((double)t->n_rows * (double)t->n_rows);
 }
 
 static void mark_column(const ho_columns *columns, size_t c, unsigned bit, uint32_t *words)
@@ -120,13 +117,12 @@ static void mark_column(const ho_columns *columns, size_t c, unsigned bit, uint3
         return;
     }
     for (int64_t i = t->starts[c]; i < t->starts[c + 1]; i++)
-        words[t->rows[i]] |= (uint32_t)(t->values[i] != t->fill[c]) << bit;
+        words[t->rows[i]] |= (uint32_t)(t->values[i] != 0) << bit;
 }
 
 static void expand_column(const ho_table *t, size_t c, float *dense)
 {
-    const float fill = t->fill[c];
-    for (size_t row = 0; row < t->n_rows; row++) dense[row] = fill;
+    memset(dense, 0, t->n_rows * sizeof *dense);
     for (int64_t i = t->starts[c]; i < t->starts[c + 1]; i++) dense[t->rows[i]] = t->values[i];
 }
 
@@ -140,8 +136,18 @@ ho_status ho_view_columns(const ho_columns *columns, const uint8_t *mask, ho_col
     const size_t count = list_columns(columns, mask, chosen), n_rows = table->n_rows;
     if (count == 0) return HO_ERR_ARGUMENT;
     const bool bits = mask && share_one_gap(columns, chosen, count);
-    *view = bits ? (ho_view){pointers, NULL, ho_ceil_div(count, BITS_IN_WORD), HO_BITS, false}
-                 : (ho_view){pointers, NULL, count, HO_FLOATS, mostly_zero(columns, chosen, count)};
+    const size_t width = bits ? ho_ceil_div(count, BITS_IN_WORD) : count;
+    const double dense = bits ? 1.5 * (double)width : (double)width,
+                 sparse = sparse_work(columns, chosen, count);
+    *view = (ho_view){.columns = pointers,
+                      .n_columns = width,
+                      .coding = bits ? HO_BITS : HO_FLOATS,
+                      .pair_seconds = ho_pair_seconds(1, (size_t)fmin(dense, sparse))};
+    if (mask && sparse < dense) {
+        view->coding = HO_SPARSE;
+        view->sparse = &space->sparse;
+        return ho_sparse_choose(view->sparse, columns->rows, table->n_columns, chosen, count);
+    }
     if (!bits && !table->starts) {
         for (size_t i = 0; i < count; i++) pointers[i] = table->values + chosen[i] * n_rows;
         return HO_OK;
@@ -182,36 +188,65 @@ ho_status ho_pack_reference(const ho_kernels *kernels, const ho_view *view, cons
                             ho_column_space *space, ho_reference *reference)
 {
     const size_t padded = ho_round_up(n_rows, kernels->tile);
-    float *panel = ho_reserve(&space->panel, view->n_columns + 1, padded * sizeof(float));
     float *groups = group_of_row ? ho_reserve(&space->groups, padded, sizeof(float)) : NULL;
-    const size_t n_words = ho_ceil_div(view->n_columns, 64);
-    uint64_t *nonzero = view->mostly_zero ? ho_reserve(&space->nonzero, padded / kernels->tile,
-                                                       n_words * sizeof *nonzero)
-                                          : NULL;
-    if (!panel || (group_of_row && !groups) || (view->mostly_zero && !nonzero))
-        return HO_ERR_MEMORY;
+    if (group_of_row && !groups) return HO_ERR_MEMORY;
     for (size_t i = 0; groups && i < padded; i++)
         groups[i] = (float)group_of_row[rows[ho_min(i, n_rows - 1)]];
-    *reference =
-        (ho_reference){panel, n_rows, view->n_columns, view->coding, nonzero, groups, NULL};
+    *reference = (ho_reference){.n_rows = n_rows, .coding = view->coding, .groups = groups};
+    if (view->sparse) return ho_sparse_index(view->sparse, rows, n_rows);
+    reference->n_columns = view->n_columns;
+    reference->panel =
+        ho_reserve(&space->panel, view->n_columns + 1, padded * sizeof(float)); /* loads run over */
+    if (!reference->panel) return HO_ERR_MEMORY;
 
     int32_t strays = 0;
     for (size_t i = 1; i < n_rows; i++) strays |= rows[i] - rows[i - 1] - 1;
     packing p = {kernels, view, rows, strays == 0, reference};
-    HO_TRY(ho_for(team, n_words, pack_some, &p));
+    HO_TRY(ho_for(team, ho_ceil_div(view->n_columns, 64), pack_some, &p));
     if (view->coding == HO_PAIRS) kernels->pack_norms(reference);
     return HO_OK;
 }
 
-ho_status ho_find_nearest(const ho_kernels *kernels, const ho_reference *reference,
+/* Fills panel[row][query]; `spare` has room for block + 2 numbers for each row. */
+static void measure_sparse(const ho_queries *queries, size_t padded, size_t block, float *spare,
+                           float *panel)
+{
+    const size_t n = queries->view->sparse->n_references;
+    float *by_query = spare + 2 * padded;
+    for (size_t q = 0; q < block; q++) {
+        float *line = by_query + q * padded;
+        if (q < queries->count)
+            ho_sparse_distances(queries->view->sparse, queries->rows[q], (double *)(void *)spare,
+                                line);
+        else
+            memset(line, 0, n * sizeof *line);
+        for (size_t i = n; i < padded; i++) line[i] = line[n - 1];
+    }
+    for (size_t i = 0; i < padded; i += 2)
+        for (size_t q = 0; q < block; q++) {
+            panel[i * block + q] = by_query[q * padded + i];
+            panel[(i + 1) * block + q] = by_query[q * padded + i + 1];
+        }
+}
+
+ho_status ho_find_nearest(const ho_kernels *kernels, const ho_reference *shared,
                           ho_queries *queries, ho_pool *pool, size_t worker)
 {
-    const size_t results = queries->k * kernels->block;
-    const size_t floats = 2 * results + kernels->scratch_floats(reference->n_columns, queries->k);
-    float *scratch = ho_pool_scratch(pool, worker, ho_product(floats, sizeof(float)));
+    ho_reference reference = *shared;
+    const size_t block = kernels->block, results = queries->k * block;
+    const size_t own = 2 * results + kernels->scratch_floats(reference.n_columns, queries->k);
+    const size_t measured =
+        reference.coding == HO_SPARSE ? ho_round_up(reference.n_rows, kernels->tile) : 0;
+    float *scratch =
+        ho_pool_scratch(pool, worker, ho_product(own + measured * (2 * block + 2), sizeof(float)));
     if (!scratch) return HO_ERR_MEMORY;
+    if (measured) {
+        reference.panel = scratch + own;
+        measure_sparse(queries, measured, block, reference.panel + measured * block,
+                       reference.panel);
+    }
     queries->distances = scratch;
     queries->neighbors = scratch + results;
-    kernels->nearest(reference, queries, scratch + 2 * results);
+    kernels->nearest(&reference, queries, scratch + 2 * results);
     return HO_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "core/memory.h"
 #include "core/pool.h"
-#include "simd/kernels.h"
+#include "fitness/sparse.h"
 
 typedef struct {
     ho_table table;
@@ -14,14 +14,15 @@ typedef struct {
     /* A column with two values a power of two apart has that `gap`, a constant one 0, others NaN.
      * Columns of one gap have exact distances, which counting bits reproduces. */
     float *gap, *base;
-    float *density; /* roughly the share of a column that is not 0 */
+    ho_lines rows; /* of a sparse table that is wide enough to use them */
 } ho_columns;
 
 ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table *table,
                            size_t n_features, const int64_t *spans, ho_isa isa_cap);
 
 typedef struct {
-    ho_buffer chosen, pointers, values, panel, nonzero, groups;
+    ho_buffer chosen, pointers, values, panel, groups;
+    ho_sparse sparse;
 } ho_column_space;
 
 void ho_column_space_free(ho_column_space *space);

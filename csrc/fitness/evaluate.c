@@ -254,10 +254,7 @@ ho_status ho_evaluate(const ho_scorer *scorer, ho_workspace *workspace, ho_team 
     evaluation e = {
         .scorer = scorer, .workspace = workspace, .pool = team.pool, .request = request};
     HO_TRY(ho_view_columns(&scorer->columns, request->mask, &workspace->columns, &e.view));
-    if (!team.alone)
-        team = ho_team_for(team.pool,
-                           ho_pair_seconds(scorer->n_pairs,
-                                           e.view.n_columns * (e.view.coding == HO_BITS ? 2 : 1)));
+    if (!team.alone) team = ho_team_for(team.pool, scorer->n_pairs * e.view.pair_seconds);
     e.may_stop = request->floor > 0 && sums_row_losses(config->metric);
     if (e.may_stop) put_hard_rows_first(config, workspace);
 

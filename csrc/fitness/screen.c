@@ -75,7 +75,7 @@ ho_status ho_screen_view(const ho_screen *screen, const ho_view *view, ho_buffer
     if (!halves) return HO_ERR_MEMORY;
     for (size_t c = 0; c < n; c++) halves[c] = screen->values + (view->columns[c] - table->values);
     halves[n] = screen->values + table->n_columns * table->n_rows;
-    *coarse = (ho_view){NULL, halves, ho_ceil_div(n, 2) + 1, HO_PAIRS, false};
+    *coarse = (ho_view){.halves = halves, .n_columns = ho_ceil_div(n, 2) + 1, .coding = HO_PAIRS};
     return HO_OK;
 }
 

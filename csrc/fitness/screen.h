@@ -16,8 +16,7 @@ ho_status ho_screen_setup(ho_screen *screen, ho_arena *arena, const ho_columns *
 
 HO_INLINE bool ho_screen_suits(const ho_screen *screen, const ho_view *view)
 {
-    return screen->values && view->coding == HO_FLOATS && !view->mostly_zero &&
-           view->n_columns >= screen->fewest_columns;
+    return screen->values && view->coding == HO_FLOATS && view->n_columns >= screen->fewest_columns;
 }
 
 /* The same columns as HO_PAIRS, in `space`. */

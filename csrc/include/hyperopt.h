@@ -224,14 +224,14 @@ typedef enum { HO_PORTABLE, HO_NEON, HO_AVX2, HO_AVX512 } ho_isa;
 ho_isa ho_pick_isa(ho_isa cap);
 
 /* Column-major numbers of magnitude up to 2^50. Column c is values[c * n_rows ...] or, if
- * `starts` is set, fill[c] except at rows[i], where it is values[i], starts[c] <= i < starts[c+1].
+ * `starts` is set, 0 except at distinct rows[i], where it is values[i], for i from starts[c] to
+ * starts[c + 1] - 1.
  */
 typedef struct {
     size_t n_rows, n_columns;
     const float *values;
     const int64_t *starts;
     const int32_t *rows;
-    const float *fill;
 } ho_table;
 
 /* Distance ties go to the row that comes first in `train`. */

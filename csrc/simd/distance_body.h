@@ -42,19 +42,6 @@ HO_INLINE void sum_columns(tile_sums *t, size_t first, size_t end, ho_coding cod
     for (size_t c = first; c < end; c++) add_to_tile(t, c, coding);
 }
 
-/* A column that is 0 on both sides adds exactly nothing. */
-HO_INLINE void sum_nonzero_columns(tile_sums *t, const uint64_t *of_rows)
-{
-    const float *of_queries = t->queries + (t->n_columns + 1) * BLOCK;
-    EACH_SUM(t) t->sum[r][v] = vec_splat(0);
-    for (size_t first = 0; first < t->n_columns; first += 64) {
-        uint64_t word;
-        memcpy(&word, of_queries + first / 32, sizeof word);
-        for (word |= of_rows[first / 64]; word; word &= word - 1)
-            add_to_tile(t, first + ho_lowest_bit(word), HO_FLOATS);
-    }
-}
-
 HO_INLINE void sum_bits(tile_sums *t, float *spill)
 {
     size_t first = 0;
@@ -122,7 +109,7 @@ HO_INLINE void finish_tile(tile_sums *t, const ho_reference *reference, size_t f
 }
 
 HO_INLINE void tiles(const ho_reference *shared, size_t first, size_t count, const float *queries,
-                     size_t width, ho_coding coding, bool skip_zeros, float *out, float *least)
+                     size_t width, ho_coding coding, float *out, float *least)
 {
     const ho_reference reference = *shared; /* so that stores cannot be taken to change it */
     const size_t n_columns = reference.n_columns;
@@ -131,9 +118,10 @@ HO_INLINE void tiles(const ho_reference *shared, size_t first, size_t count, con
         tile_sums t;
         t.rows = reference.panel + row * n_columns, t.queries = queries;
         t.n_columns = n_columns, t.width = width;
-        if (skip_zeros)
-            sum_nonzero_columns(&t, reference.nonzero + row / TILE * ho_ceil_div(n_columns, 64));
-        if (coding == HO_FLOATS && !skip_zeros) sum_columns(&t, 0, n_columns, HO_FLOATS);
+        if (coding == HO_SPARSE) {
+            EACH_SUM(&t) t.sum[r][v] = vec_load(reference.panel + (row + r) * BLOCK + v * LANES);
+        }
+        if (coding == HO_FLOATS) sum_columns(&t, 0, n_columns, HO_FLOATS);
         if (coding == HO_BITS) sum_bits(&t, out);
 #ifdef HAS_PAIRS
         if (coding == HO_PAIRS) sum_pairs(&t);
@@ -143,19 +131,19 @@ HO_INLINE void tiles(const ho_reference *shared, size_t first, size_t count, con
 }
 
 /* One function each: sharing one, the loops would compete for registers. */
-#define TILES(name, width, coding, skip_zeros)                                                     \
+#define TILES(name, width, coding)                                                                 \
     HO_NOINLINE void name(const ho_reference *reference, size_t first, size_t count,               \
                           const float *queries, float *out, float *least)                          \
     {                                                                                              \
-        tiles(reference, first, count, queries, width, coding, skip_zeros, out, least);            \
+        tiles(reference, first, count, queries, width, coding, out, least);                        \
     }
-TILES(float_tiles, 2, HO_FLOATS, false)
-TILES(narrow_float_tiles, 1, HO_FLOATS, false)
-TILES(sparse_tiles, 2, HO_FLOATS, true)
-TILES(bit_tiles, 2, HO_BITS, false)
+TILES(float_tiles, 2, HO_FLOATS)
+TILES(narrow_float_tiles, 1, HO_FLOATS)
+TILES(sparse_tiles, 2, HO_SPARSE)
+TILES(bit_tiles, 2, HO_BITS)
 #ifdef HAS_PAIRS
-TILES(pair_tiles, 2, HO_PAIRS, false)
-TILES(narrow_pair_tiles, 1, HO_PAIRS, false)
+TILES(pair_tiles, 2, HO_PAIRS)
+TILES(narrow_pair_tiles, 1, HO_PAIRS)
 #endif
 
 /* Rows first .. first + count - 1; `first` starts a tile. */
@@ -164,7 +152,7 @@ static void distances(const ho_reference *reference, size_t first, size_t count,
 {
     void (*loop)(const ho_reference *, size_t, size_t, const float *, float *, float *) =
         n_queries > LANES ? float_tiles : narrow_float_tiles;
-    if (reference->nonzero) loop = sparse_tiles;
+    if (reference->coding == HO_SPARSE) loop = sparse_tiles;
     if (reference->coding == HO_BITS) loop = bit_tiles;
 #ifdef HAS_PAIRS
     if (reference->coding == HO_PAIRS) loop = n_queries > LANES ? pair_tiles : narrow_pair_tiles;

@@ -17,8 +17,12 @@ typedef enum {
     /* 16 two-valued columns, in the low half of each byte; a distance counts differing bits. */
     HO_BITS,
     /* Two columns as 16-bit integers; after the last column comes the row's squared norm. */
-    HO_PAIRS
+    HO_PAIRS,
+    /* Nothing: distances come from the sparse code, and the panel is those, as [row][query]. */
+    HO_SPARSE
 } ho_coding;
+
+typedef struct ho_sparse ho_sparse;
 
 /* Some columns of a table. */
 typedef struct {
@@ -26,7 +30,8 @@ typedef struct {
     const int16_t *const *halves; /* instead, for HO_PAIRS: two for each column but the last */
     size_t n_columns;
     ho_coding coding;
-    bool mostly_zero;
+    ho_sparse *sparse;   /* instead, for HO_SPARSE */
+    double pair_seconds; /* a rough time for comparing two rows, to decide on threads */
 } ho_view;
 
 /* Training rows in tiles: panel[tile][column][row of the tile]. */
@@ -34,7 +39,6 @@ typedef struct {
     float *panel;
     size_t n_rows, n_columns;
     ho_coding coding;
-    uint64_t *nonzero;   /* NULL, or [tile][column / 64]: a bit for each column that is not all 0 */
     const float *groups; /* NULL, or by row: a query of the same group is infinitely far */
     const float *costs;  /* NULL, or by row: no distance counts as less */
 } ho_reference;

@@ -14,7 +14,7 @@ typedef struct {
 
 static size_t scratch_floats(size_t n_columns, size_t k)
 {
-    return packed_query_floats(n_columns) + BLOCK * (CHUNK + CHUNK_TILES + 2 * WAITING + k);
+    return BLOCK * (n_columns + 1 + CHUNK + CHUNK_TILES + 2 * WAITING + k);
 }
 
 /* The k-th least of the minima of a few sets of tiles: k rows are at least that close. */

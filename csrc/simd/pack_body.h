@@ -1,26 +1,5 @@
 /* Laying out rows as the distance loops read them. */
 
-HO_INLINE bool any_nonzero(const float *values, size_t count)
-{
-    uint64_t bits = 0;
-    HO_UNROLL
-    for (size_t i = 0; i < count; i += 2) {
-        uint64_t two;
-        memcpy(&two, values + i, sizeof two);
-        bits |= two;
-    }
-    return bits != 0;
-}
-
-/* Bit c is set if any of the `width` values of column c is not 0. */
-HO_INLINE uint64_t nonzero_columns(const float *packed, size_t n_columns, size_t width)
-{
-    uint64_t word = 0;
-    for (size_t c = 0; c < n_columns; c++)
-        word |= (uint64_t)any_nonzero(packed + c * width, width) << c;
-    return word;
-}
-
 /* Copies `width` rows of columns first .. end - 1, as [column][row]. */
 HO_INLINE void copy_rows(const ho_view *view, size_t first, size_t end, const size_t *from,
                          size_t width, bool consecutive, float *restrict to)
@@ -103,23 +82,13 @@ static void pack(const ho_view *shared, size_t first_column, const int32_t *rows
             copy_rows(&view, first, end, from, TILE, false, to);
         }
     }
-    for (size_t at = 0; reference->nonzero && at < n_rows; at += TILE)
-        reference->nonzero[at / TILE * ho_ceil_div(n_columns, 64) + first_column / 64] =
-            nonzero_columns(reference->panel + at * n_columns + first_column * TILE,
-                            end_column - first_column, TILE);
 }
 
-/* Packed queries are [column][query], then their groups, then a bit for each nonzero column. */
-HO_INLINE size_t packed_query_floats(size_t n_columns)
-{
-    return BLOCK * (n_columns + 1) + 2 * ho_ceil_div(n_columns, 64);
-}
-
-/* Spare lanes repeat the last query. */
+/* As [column][query], then their groups. Spare lanes repeat the last query. */
 static void pack_queries(const ho_queries *queries, float *restrict packed)
 {
     const ho_view *view = queries->view;
-    const size_t n_columns = view->n_columns;
+    const size_t n_columns = view->coding == HO_SPARSE ? 0 : view->n_columns;
     size_t from[BLOCK];
     bool consecutive = true;
     for (size_t q = 0; q < BLOCK; q++) {
@@ -137,10 +106,6 @@ static void pack_queries(const ho_queries *queries, float *restrict packed)
     float *to = packed + n_columns * BLOCK;
     for (size_t q = 0; queries->group_of_row && q < BLOCK; q++)
         to[q] = (float)queries->group_of_row[from[q]];
-    for (size_t c = 0; view->mostly_zero && c < n_columns; c += 64) {
-        const uint64_t word = nonzero_columns(packed + c * BLOCK, ho_min(64, n_columns - c), BLOCK);
-        memcpy(to + BLOCK + c / 32, &word, sizeof word);
-    }
 }
 
 static void mark(const float *restrict column, float base, size_t n_rows, unsigned bit,

@@ -5,18 +5,17 @@ def pick_isa(int cap):
 
 
 cdef ho_table table_of(table) except *:
-    """A float32 array of (columns, rows), or (values, starts, rows, fill, number of rows)."""
-    cdef ho_table c = ho_table(0, 0, NULL, NULL, NULL, NULL)
+    """A float32 array of (columns, rows), or (values, starts, rows, number of rows)."""
+    cdef ho_table c = ho_table(0, 0, NULL, NULL, NULL)
     if isinstance(table, cnp.ndarray):
         c.n_columns, c.n_rows = table.shape
         c.values = <const float *>data_of(table, cnp.NPY_FLOAT)
         return c
-    values, starts, rows, fill, c.n_rows = table
-    c.n_columns = len(fill)
+    values, starts, rows, c.n_rows = table
+    c.n_columns = len(starts) - 1
     c.starts = <const int64_t *>data_of(starts, cnp.NPY_INT64, c.n_columns + 1)
     c.values = <const float *>data_of(values, cnp.NPY_FLOAT, c.starts[c.n_columns])
     c.rows = <const int32_t *>data_of(rows, cnp.NPY_INT32, c.starts[c.n_columns])
-    c.fill = <const float *>data_of(fill, cnp.NPY_FLOAT)
     return c
 
 

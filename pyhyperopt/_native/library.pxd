@@ -121,7 +121,6 @@ cdef extern from "hyperopt.h" nogil:
         const float *values
         const int64_t *starts
         const int32_t *rows
-        const float *fill
     ctypedef struct ho_fold:
         const int32_t *train
         const int32_t *test

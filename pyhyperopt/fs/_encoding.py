@@ -6,8 +6,9 @@ later rows can be held out.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,16 +20,16 @@ from pyhyperopt.fs._scaling import SCALERS, Block
 from pyhyperopt.fs._table import Rows, Table
 
 VALUES_IN_BLOCK = 2**17
+SPARSE_SHARE, FEWEST_TO_COMPRESS = 0.06, 200
 LARGEST = 1e300  # differences of anything larger could overflow
 
 
 class SparseColumns(NamedTuple):
-    """Compressed columns in which the values left out are `fill`, one for each column."""
+    """Compressed columns; the values left out are 0."""
 
     values: NDArray[np.float32]
     starts: NDArray[np.int64]
     rows: NDArray[np.int32]
-    fill: NDArray[np.float32]
     n_rows: int
 
 
@@ -46,6 +47,15 @@ class Encoded:
     left_out: dict[int, str]
     categorical: list[int]
     filled: list[int]
+
+    @cached_property
+    def for_kernels(self) -> NDArray[np.float32] | SparseColumns:
+        """The columns, compressed if they are mostly 0, whatever kind of table they came in."""
+        if isinstance(self.columns, SparseColumns) or len(self.columns) < FEWEST_TO_COMPRESS:
+            return self.columns
+        if np.count_nonzero(self.columns) > SPARSE_SHARE * self.columns.size:
+            return self.columns
+        return _compress(np.array_split(self.columns, self.columns.size // VALUES_IN_BLOCK + 1))
 
 
 class _Encoder:
@@ -106,15 +116,16 @@ class _Encoder:
         return reasons | dict.fromkeys(self.numbers.identifiers, "identifier")
 
 
-def _compress(blocks: list[tuple[Any, ...]], n_rows: int) -> SparseColumns:
-    values, counts, rows, fill = map(np.concatenate, zip(*blocks, strict=True))
-    return SparseColumns(values, np.append(0, np.cumsum(counts)), rows, fill, n_rows)
-
-
-def _stored_part(block: NDArray[Any]) -> tuple[Any, ...]:
-    stored = block != block[:, -1:]
-    rows = (np.flatnonzero(stored) % block.shape[1]).astype(np.int32)
-    return block[stored], np.count_nonzero(stored, axis=1), rows, block[:, -1].copy()
+def _compress(blocks: Iterable[NDArray[np.float32]]) -> SparseColumns:
+    """Centring has made a column's usual value 0."""
+    values, counts, rows = [], [], []
+    for block in blocks:
+        columns, places = np.divmod(np.flatnonzero(block != 0), block.shape[1])
+        values.append(block[columns, places])
+        counts.append(np.bincount(columns, minlength=len(block)))
+        rows.append(places.astype(np.int32))
+    starts = np.append(0, np.cumsum(np.concatenate(counts), dtype=np.int64))
+    return SparseColumns(np.concatenate(values), starts, np.concatenate(rows), block.shape[1])
 
 
 def encode(table: Table, rows: Rows, scale: str | None, n_fit: int | None = None) -> Encoded:
@@ -127,7 +138,7 @@ def encode(table: Table, rows: Rows, scale: str | None, n_fit: int | None = None
     blocks = ((columns, _floats.narrow(block, unit)) for columns, block in encoder.blocks(True))
     result: NDArray[np.float32] | SparseColumns
     if encoder.sparse:
-        result = _compress([_stored_part(block) for _, block in blocks], len(rows))
+        result = _compress(block[:, :-1] for _, block in blocks)
     else:
         result = np.empty((len(encoder.feature_of), len(rows)), np.float32)
         for columns, block in blocks:

@@ -48,7 +48,7 @@ def read_columns(encoded: Encoded, columns: Indices) -> Whole:
     counts = table.starts[columns + 1] - table.starts[columns]
     owner = np.repeat(np.arange(len(columns)), counts)
     stored = np.arange(len(owner)) + (table.starts[columns + 1] - np.cumsum(counts))[owner]
-    block = np.repeat(table.fill[columns, None], table.n_rows, axis=1)
+    block = np.zeros((len(columns), table.n_rows), np.float32)
     block[owner, table.rows[stored]] = table.values[stored]
     return standardised(block)
 

@@ -52,7 +52,7 @@ class NativeJudge:
             )
         folds, groups = _folds_and_groups(splits, model.is_knn)
         self._config: dict[str, Any] = {
-            "table": encoded.columns,
+            "table": encoded.for_kernels,
             "spans": encoded.spans,
             "labels": target.codes,
             "n_classes": 0 if target.classes is None else len(target.classes),
