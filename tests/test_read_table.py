@@ -135,3 +135,8 @@ def test_pickles_are_refused(tmp_path):
 )
 def test_published_files(shared, name, shape):
     assert ph.read_table(shared / "samples" / name).X.shape == shape
+
+
+def test_a_label_in_two_spellings_is_pointed_out(tmp_path):
+    data = read(tmp_path, text().replace("yes", "Yes", 1), target="Y")
+    assert data.notes == ["In 'y', 'Yes' and 'yes' count as different labels."]

@@ -71,6 +71,14 @@ class Roles:
         return [name for name in self.used if name in self._labels]
 
 
+def _note_spellings(name: str, labels: pd.Index, request: Request) -> None:
+    """They are not merged: "Yes" is "yes", but the genotype "Aa" is not "AA"."""
+    folded = labels.astype(str).str.casefold().str.rstrip(".")
+    if len(twins := folded[folded.duplicated()]):
+        first, second = labels[folded == twins[0]][:2]
+        request.notes.append(f"In {name!r}, {first!r} and {second!r} count as different labels.")
+
+
 def assemble(
     table: pd.DataFrame,
     roles: Roles,
@@ -97,6 +105,9 @@ def assemble(
             f"The group {roles.group!r} is empty in {gaps.sum():,} row(s), first in row "
             f"{gaps.idxmax()}. Fill it in: a row of an unknown group could leak across a split."
         )
+    for name, dtype in table.dtypes.items():
+        if isinstance(dtype, pd.CategoricalDtype):
+            _note_spellings(name, dtype.categories, request)
     X = table[roles.features] if sparse is None else sparse[np.flatnonzero(known)]
     y, groups = (None if name is None else table[name] for name in (roles.target, roles.group))
     return Dataset(X, y, groups, roles.features, roles.names, request.notes, as_written)

@@ -61,6 +61,8 @@ def tidy(name: Any) -> str:
 def find(argument: str, wanted: Any, names: Sequence[str], what: str = "column") -> str:
     if (name := tidy(wanted)) in names:
         return name
+    if len(alike := [each for each in names if each.casefold() == name.casefold()]) == 1:
+        return alike[0]
     hint = _checks.suggestion(name, names) or f" It has {listing(list(map(repr, names)), 12)}."
     raise ValueError(f"{argument}={wanted!r} is not a {what} of the file.{hint}")
 

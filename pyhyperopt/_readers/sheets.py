@@ -42,7 +42,7 @@ def _usual_mark(head: layout.Head, header_row: int, request: Request) -> str | N
 
 def _row_labels(body: pd.DataFrame, header: dict[int, str]) -> list[int]:
     """Leading columns without a name that tell the rows apart, as pandas and R write them."""
-    places = []
+    places: list[int] = []
     for place, name in header.items():
         cells = body[place]
         measured = cells.dtype.kind == "f" and (cells.dropna() % 1 != 0).any()
@@ -231,6 +231,8 @@ def read_xlsx(content: bytes, request: Request) -> Dataset:
     name = _choose_sheet(heads, request)
     rows, head = sheets[name], heads[name]
     header_row = layout.find_header(head, request)
+    width = max(map(len, rows))
+    rows = [(*row, *[None] * (width - len(row))) for row in rows]
     cells = pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object).iloc[header_row:]
     header = head.get(header_row, [])
     header = header + [""] * (cells.shape[1] - len(header))

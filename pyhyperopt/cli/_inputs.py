@@ -27,8 +27,9 @@ def search_settings(arguments: Namespace) -> dict[str, Any]:
 
 
 def read(path: str, arguments: Namespace, also_ignore: Iterable[str] = ()) -> Dataset:
-    ignore = [*(arguments.ignore or ()), *also_ignore]
-    data = read_table(path, **given(arguments, READING) | {"ignore": ignore})
+    options = given(arguments, READING)
+    options["ignore"] = [*(arguments.ignore or ()), *also_ignore]
+    data = read_table(path, **options)
     if data.y is None:
         names = data.all_columns
         raise ValueError(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pyhyperopt import fs
 from pyhyperopt._readers import Dataset
-from pyhyperopt._readers.request import find, tidy
+from pyhyperopt._readers.request import find
 from pyhyperopt.cli import _inputs, _reduced
 from pyhyperopt.cli._outcome import Outcome
 from pyhyperopt.cli._parser import EXAMPLES
@@ -41,8 +41,8 @@ def run(arguments: Namespace) -> int:
     prints_json = arguments.json == "-"
     outputs = _inputs.given(arguments, ("output", "report", *(() if prints_json else ["json"])))
     paths = check_outputs(outputs, filter(None, [arguments.file]), _reduced.ENDINGS)
-    carried = [tidy(name) for name in arguments.carry or ()]
-    source, data = _read(arguments, carried)
+    source, data = _read(arguments, arguments.carry or [])
+    carried = [find("carry", name, data.all_columns) for name in arguments.carry or ()]
     if "output" in paths:
         _reduced.check(paths["output"], data)
 
