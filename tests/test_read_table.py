@@ -65,6 +65,7 @@ def test_csv_as_people_save_it(tmp_path, way):
         (text(header=("a", "y", "c", "y")), "Several columns"),
         ("a;b;y\n1.234;2;u\n5.678;3;v\n", "decimal=','"),
         (text().replace("yes", "s\u00ed").encode("cp1252"), "encoding='cp1252'"),
+        ('a,b,y\n1,2,u\n1,"v,u\n2,v,u\n3,"v,w\n', "quote in row 3"),
         ("a,b,y\n", "no rows"),
     ],
 )

@@ -116,6 +116,19 @@ def _ragged(row: int, found: int, expected: int) -> ValueError:
     )
 
 
+def _check_quotes(body: pd.DataFrame, separator: str, width: int) -> None:
+    """A stray quote makes one cell of all the rows up to the next quote."""
+    for _, cells in body.select_dtypes(exclude="number").items():
+        for cell in cells.unique():
+            if isinstance(cell, str) and "\n" in cell:
+                first, *rest = (line.count(separator) for line in cell.split("\n"))
+                if first + rest[-1] == width - 1 and set(rest[:-1]) == {width - 1}:
+                    raise ValueError(
+                        f"A quote in row {(cells == cell).idxmax()} is left open and swallows the "
+                        f"next {len(rest)} rows. Close or remove it."
+                    )
+
+
 def read_csv(content: bytes, request: Request) -> Dataset:
     dialect = _dialect(content, request)
 
@@ -149,6 +162,7 @@ def read_csv(content: bytes, request: Request) -> Dataset:
             text, names=range(width), skip_blank_lines=False, keep_default_na=False,
             na_values=[""], low_memory=False, **dialect, **how,
         )  # fmt: skip
+        cells = cells.copy()  # joins a block for each column into a few, which wide tables need
         return cells.set_axis(range(header_row + 1, header_row + 1 + len(cells)))
 
     def lengths() -> pd.Series:
@@ -163,6 +177,7 @@ def read_csv(content: bytes, request: Request) -> Dataset:
             body = parse(width, decimal=decimal)
         except pd.errors.ParserError:  # a long row, to be named below unless it is not data
             body = parse(width := int(lengths().max()), decimal=decimal)
+    _check_quotes(body, dialect["delimiter"], len(header))
     body = layout.data_rows(body, header, request)
     if len(long := body.iloc[:, len(header) :].dropna(how="all")):
         raise _ragged(long.index[0], lengths()[long.index[0]], len(header))

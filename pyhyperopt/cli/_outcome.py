@@ -108,8 +108,6 @@ class Outcome:
         if find_spec("matplotlib") is None:
             parts.append(_note("Figures need matplotlib: pip install 'pyhyperopt[plot]'"))
         else:
-            from matplotlib.figure import Figure
-
             plots: dict[str, Any] = {
                 "Convergence": self.selection.plot_convergence,
                 "Score by number of columns": self.selection.plot_front,
@@ -117,5 +115,5 @@ class Outcome:
             if self.assessment is not None:
                 plots["How often each column was chosen"] = self.assessment.plot_frequency
             for title, plot in plots.items():
-                parts.append(_picture(plot(Figure(layout="constrained").subplots()), title))
+                parts.append(_picture(plot(), title))
         return "\n".join([*parts, _text("p", f"pyhyperopt {__version__}"), "</body></html>\n"])
