@@ -1,7 +1,7 @@
 """Builds the one extension: the C library plus its Cython wrapper."""
 
 import os
-import platform
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -25,7 +25,8 @@ GCC_FLAGS = [
     "-fno-strict-aliasing",  # the kernels move words of bits and of integers as floats
     "-fvisibility=hidden",
 ]
-MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise"]
+# Without the last, NAN is no constant in some Windows SDKs.
+MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise", "/D_UCRT_NOISY_NAN"]
 
 
 def library_files(pattern: str) -> list[str]:
@@ -33,11 +34,17 @@ def library_files(pattern: str) -> list[str]:
     return sorted(path.as_posix() for name in folders for path in Path("csrc", name).glob(pattern))
 
 
-def targets_x86() -> bool:
+def flags_by_file(msvc: bool) -> dict[str, list[str]]:
     target = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
-    if "universal" in target:
-        target = platform.machine()
-    return "x86_64" in target or "amd64" in target
+    if not any(name in target for name in ("x86_64", "amd64", "universal")):
+        return {}
+    if sys.platform != "darwin":
+        return MSVC_ISA_FLAGS if msvc else GCC_ISA_FLAGS
+    # A universal Python compiles each file for ARM as well, where these flags are errors.
+    return {
+        name: [word for flag in flags for word in ("-Xarch_x86_64", flag)]
+        for name, flags in GCC_ISA_FLAGS.items()
+    }
 
 
 class BuildWithFlagsPerFile(build_ext):
@@ -45,8 +52,7 @@ class BuildWithFlagsPerFile(build_ext):
         msvc = self.compiler.compiler_type == "msvc"
         ext.extra_compile_args = MSVC_FLAGS if msvc else GCC_FLAGS
         ext.extra_link_args = [] if msvc else ["-pthread"]
-        isa_flags = (MSVC_ISA_FLAGS if msvc else GCC_ISA_FLAGS) if targets_x86() else {}
-        for name, flags in isa_flags.items():
+        for name, flags in flags_by_file(msvc).items():
             source = f"csrc/simd/{name}"
             if source in ext.sources:
                 ext.sources.remove(source)

@@ -32,3 +32,13 @@ c_make() { make -s -C csrc -j"$(nproc)" BUILD="$scratch/$1" WERROR=1 "${@:2}"; }
 # The widest kernels must be tested on machines that lack their instructions, too.
 # shellcheck disable=SC2034
 emulate_avx512=$(grep -qw avx2 /proc/cpuinfo && ! grep -qw avx512bw /proc/cpuinfo && echo 1 || true)
+
+# requirements GROUP...: from pyproject.toml, one a line. A group is "dependencies" or an extra.
+requirements() {
+    python3 - "$@" <<'PYTHON' | grep -v '^pyhyperopt'
+import sys, tomllib
+project = tomllib.load(open("pyproject.toml", "rb"))["project"]
+for group in sys.argv[1:]:
+    print(*(project | project["optional-dependencies"])[group], sep="\n")
+PYTHON
+}

@@ -22,6 +22,10 @@ ifneq ($(filter x86_64%,$(TARGET)),)
 $(BUILD)/simd/kernels_avx2.o: ISA = -mavx2 -mfma
 $(BUILD)/simd/kernels_avx512.o: ISA = -mavx512f -mavx512bw -mavx512dq -mfma
 endif
+ifneq ($(EXE),)
+# MinGW's GCC spills vectors to a stack that it has not aligned for them.
+FLAGS += -Wa,-muse-unaligned-vector-move
+endif
 ifneq ($(EMULATE_AVX512),)
 # SIMDe adds signed lanes in plain C, where the instructions wrap around.
 $(BUILD)/simd/kernels_avx512.o: ISA = -mavx2 -mfma -fwrapv -Wno-psabi -include tests/emulated/avx512.h

@@ -38,7 +38,11 @@ def _encode(record: dict[str, Any]) -> bytes:
 
 def _decode(line: bytes) -> dict[str, Any] | None:
     text = line[9:-1]
-    return json.loads(text) if line == b"%08x %s\n" % (zlib.crc32(text), text) else None
+    try:
+        record = json.loads(text) if line == b"%08x %s\n" % (zlib.crc32(text), text) else None
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) else None
 
 
 def _restore(stored: dict[str, Any]) -> Any:

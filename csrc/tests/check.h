@@ -8,7 +8,7 @@
 
 #define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
 #define OK(call) CHECK((call) == HO_OK)
-#define NEAR(a, b, tolerance) CHECK(fabs((a) - (b)) <= (tolerance))
+#define CLOSE(a, b, tolerance) CHECK(fabs((a) - (b)) <= (tolerance))
 bool check(bool holds, const char *text, const char *file, int line);
 
 /* Names the case in hand, for the message of a failed check. */

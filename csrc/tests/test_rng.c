@@ -22,7 +22,7 @@ static void seeds_and_streams_differ(void)
 /* Within five standard errors of its chance. */
 static void check_count(size_t count, double chance)
 {
-    NEAR((double)count, N * chance, 5 * sqrt(N * chance * (1 - chance)));
+    CLOSE((double)count, N * chance, 5 * sqrt(N * chance * (1 - chance)));
 }
 
 static void integers_are_even(void)

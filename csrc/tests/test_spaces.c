@@ -30,7 +30,7 @@ static void products_obey_their_algebra(void)
         CHECK(gap(product, ij, k) == 0);
         ho_fill_normals(&dice, a, k), ho_fill_normals(&dice, b, k), ho_fill_normals(&dice, c, k);
         ho_hyper_multiply(a, b, k, product);
-        NEAR(ho_hyper_norm(product, k, 2), ho_hyper_norm(a, k, 2) * ho_hyper_norm(b, k, 2), 1e-12);
+        CLOSE(ho_hyper_norm(product, k, 2), ho_hyper_norm(a, k, 2) * ho_hyper_norm(b, k, 2), 1e-12);
         CHECK(associator(a, a, b, k) < 1e-12 && associator(a, b, b, k) < 1e-12);
         CHECK((associator(a, b, c, k) < 1e-12) == (k == 4));
         ho_hyper_inverse(a, k, b);
@@ -44,10 +44,10 @@ static void norms_neither_overflow_nor_vanish(void)
     const double units[] = {1e-300, 1, 1e300};
     for (size_t u = 0; u < HO_COUNT(units); u++) {
         const double q[4] = {3 * units[u], 0, -4 * units[u], 0};
-        NEAR(ho_hyper_norm(q, 4, 1) / units[u], 7, 1e-14);
-        NEAR(ho_hyper_norm(q, 4, 2) / units[u], 5, 1e-14);
-        NEAR(ho_hyper_norm(q, 4, 3) / units[u], cbrt(91), 1e-14);
-        NEAR(ho_hyper_norm(q, 4, INFINITY) / units[u], 4, 1e-14);
+        CLOSE(ho_hyper_norm(q, 4, 1) / units[u], 7, 1e-14);
+        CLOSE(ho_hyper_norm(q, 4, 2) / units[u], 5, 1e-14);
+        CLOSE(ho_hyper_norm(q, 4, 3) / units[u], cbrt(91), 1e-14);
+        CLOSE(ho_hyper_norm(q, 4, INFINITY) / units[u], 4, 1e-14);
     }
 }
 

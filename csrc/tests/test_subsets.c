@@ -92,11 +92,11 @@ static void a_penalised_value_gives_back_its_score(void)
 {
     const double size_cost[] = {0, 0.1, 0.3};
     ho_subsets subsets = {.rules = {.size_cost = size_cost, .perfect = 1, .weight = 0.5}};
-    NEAR(ho_subsets_value(&subsets, 0.8, 2), 0.4, 1e-15);
-    NEAR(ho_subsets_score(&subsets, 0.4, 2), 0.8, 1e-15);
+    CLOSE(ho_subsets_value(&subsets, 0.8, 2), 0.4, 1e-15);
+    CLOSE(ho_subsets_score(&subsets, 0.4, 2), 0.8, 1e-15);
     subsets.rules.log_offset = 0.9;
-    NEAR(ho_subsets_value(&subsets, 0.8, 2), 0.3, 1e-15);
-    NEAR(ho_subsets_score(&subsets, 0.3, 2), 0.8, 1e-15);
+    CLOSE(ho_subsets_value(&subsets, 0.8, 2), 0.3, 1e-15);
+    CLOSE(ho_subsets_score(&subsets, 0.3, 2), 0.8, 1e-15);
 }
 
 void subsets_suite(void)
