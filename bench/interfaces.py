@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -116,9 +115,3 @@ def start_up() -> Iterator[Row]:
     ):
         ours = python(code)
         yield Row(case, ours, numpy, f"{1e3 * (ours - numpy):+.0f} ms")
-
-
-def once(call: Callable[[], Any]) -> float:
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start

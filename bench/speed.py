@@ -1,0 +1,87 @@
+"""Prints every speed table as Markdown. A ratio is the peer's time over ours, in the same run.
+
+python bench/speed.py --data FOLDER [--picture FILE] [PART ...]
+"""
+
+from __future__ import annotations
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+import fitness
+import interfaces
+import overhead
+import scale
+from common import Row, report
+
+PARTS = {
+    "knn": ("One 5-NN evaluation", "Faster of scikit-learn and faiss", fitness.knn),
+    "opf": ("One OPF evaluation", "One matrix product", fitness.opf),
+    "run": ("A whole HBO run", "scikit-learn loop", fitness.whole_run),
+    "python": ("Native against Python fitness", "KNeighborsClassifier", fitness.against_python),
+    "threads": ("Two threads", "One thread", fitness.threads),
+    "small": ("Two threads on small work", "One thread", fitness.threads_on_small_work),
+}
+PARTS_WITHOUT_DATA = {
+    "overhead": ("Overhead, Python objective", "pygmo", partial(overhead.against_pygmo, False)),
+    "native": ("Overhead, native Rosenbrock", "pygmo", partial(overhead.against_pygmo, True)),
+    "twins": ("Overhead at 10 variables", "Twin", overhead.against_twins),
+    "kinds": (
+        "Other kinds of fitness",
+        "scikit-learn",
+        partial(interfaces.single_threaded, interfaces.fitness_kinds),
+    ),
+    "classifier": (
+        "OPFClassifier",
+        "scikit-learn's 1-NN",
+        partial(interfaces.single_threaded, interfaces.opf_classifier),
+    ),
+    "estimator": (
+        "select with a Python estimator",
+        "cross_val_score",
+        partial(interfaces.single_threaded, interfaces.python_estimator),
+    ),
+    "import": ("Start-up", "import numpy", interfaces.start_up),
+}
+PICTURED = ("knn", "opf", "run", "overhead")
+
+
+def draw(results: dict[str, list[Row]], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    shown = [part for part in PICTURED if part in results]
+    figure = Figure(figsize=(3.4 * len(shown), 3.4), layout="constrained")
+    for ax, part in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
+        title, peer, _ = (PARTS | PARTS_WITHOUT_DATA)[part]
+        ratios = [row.ratio for row in results[part]]
+        ax.bar_label(ax.barh([row.case for row in results[part]], ratios), fmt="{:.3g}", padding=2)
+        ax.axvline(1, color="black", linewidth=0.8)
+        ax.invert_yaxis()
+        ax.set(title=title, xlabel=f"{peer} = 1", xlim=(0, 1.2 * max(ratios)))
+        ax.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=90)
+
+
+def main() -> None:
+    names = [*PARTS, *PARTS_WITHOUT_DATA, "large"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=names, help=", ".join(names))
+    parser.add_argument("--data", type=Path, required=True, help="the folder of NAME.npz files")
+    parser.add_argument("--picture", type=Path)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(names):
+        parser.error(f"unknown parts: {', '.join(unknown)}")
+    results = {}
+    for part in arguments.parts:
+        if part == "large":
+            scale.print_table()
+            continue
+        title, peer, rows = (PARTS | PARTS_WITHOUT_DATA)[part]
+        results[part] = report(title, peer, rows(arguments.data) if part in PARTS else rows())
+    if arguments.picture:
+        draw(results, arguments.picture)
+
+
+if __name__ == "__main__":
+    main()
