@@ -9,23 +9,23 @@ static float draw_value(data_kind kind, size_t row, size_t column, int32_t label
         return (float)((double)(ho_mix(row / (2 + row / 40) * 4096 + column) % 16) +
                        1e-4 * ho_normal(&dice));
     case TWO_VALUED: return (float)(column % 3) + (row % 9 == 1 || (row % 9 && ho_below(&dice, 2)));
-    default: return ho_below(&dice, 70) ? 0 : (float)ho_normal(&dice);
+    default: /* in 64ths, which the dense and the sparse code both sum exactly */
+        return ho_below(&dice, 30) ? 0 : roundf(64 * (float)ho_normal(&dice)) / 64;
     }
 }
 
 static ho_table sparse_copy(const ho_table *dense)
 {
     const size_t n = dense->n_rows, d = dense->n_columns;
-    float *values = NEW(float, n *d), *fill = NEW(float, d);
+    float *values = NEW(float, n *d);
     int32_t *rows = NEW(int32_t, n *d);
     int64_t *starts = NEW(int64_t, d + 1), at = 0;
     for (size_t c = 0; c < d; starts[++c] = at) {
         const float *column = dense->values + c * n;
-        fill[c] = column[0] == column[n - 1] ? column[0] : 0;
         for (size_t i = 0; i < n; i++)
-            if (column[i] != fill[c]) rows[at] = (int32_t)i, values[at++] = column[i];
+            if (column[i] != 0) rows[at] = (int32_t)i, values[at++] = column[i];
     }
-    return (ho_table){n, d, values, starts, rows, fill};
+    return (ho_table){n, d, values, starts, rows};
 }
 
 static void draw_folds(ho_fitness_config *config)

@@ -101,6 +101,7 @@ static void in_a_selection(void)
     for (data_kind kind = SMOOTH; kind < N_KINDS; kind++) {
         j.n_threads = kind == SMOOTH ? 2 : 1;
         j.problem = draw_problem(kind, kind == SMOOTH ? 200 : 70, WIDTH, 1, 3);
+        if (kind == MOSTLY_ZERO) j.problem.config.table = j.problem.sparse;
         fail_each_allocation(select_columns, j);
         j.problem = draw_problem(kind, 20, WIDTH, 2, 1);
         j.problem.config.table = j.problem.sparse;

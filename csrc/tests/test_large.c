@@ -35,7 +35,7 @@ static void a_sparse_table(void)
     int64_t *starts = NEW(int64_t, PADDING + WIDTH + 1);
     memcpy(starts + PADDING, p.sparse.starts, (WIDTH + 1) * sizeof *starts);
     ho_table table = p.sparse;
-    table.starts = starts, table.fill = NEW(float, PADDING + WIDTH);
+    table.starts = starts;
     check_after_zeros(p, table, false);
 }
 

@@ -5,8 +5,11 @@ static void check_one_evaluation(problem p) { CHECK(score_of(&p, 3) == score_of(
 
 static void rows_of_one_evaluation(void)
 {
-    for (data_kind kind = SMOOTH; kind < N_KINDS; kind++)
-        check_one_evaluation(draw_problem(kind, 900, 150, 1, 5));
+    for (data_kind kind = SMOOTH; kind < N_KINDS; kind++) {
+        problem p = draw_problem(kind, 900, 150, 1, 5);
+        if (kind == MOSTLY_ZERO) p.config.table = p.sparse;
+        check_one_evaluation(p);
+    }
 }
 
 static void opf_matrix_and_stream(void)
