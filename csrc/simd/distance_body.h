@@ -25,8 +25,10 @@ typedef struct {
     vec sum[TILE][2];
 } tile_sums;
 
+/* With `width` as the bound, Clang would not see a constant and would keep the sums in memory. */
 #define EACH_SUM(t)                                                                                \
-    HO_UNROLL for (size_t r = 0; r < TILE; r++) HO_UNROLL for (size_t v = 0; v < (t)->width; v++)
+    HO_UNROLL for (size_t r = 0; r < TILE; r++)                                                    \
+        HO_UNROLL for (size_t v = 0; v < 2; v++) if (v < (t)->width)
 
 HO_INLINE void add_to_tile(tile_sums *t, size_t c, ho_coding coding)
 {
