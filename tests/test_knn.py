@@ -270,3 +270,13 @@ def test_mostly_zero_columns_match_the_oracle(isa, kind):
     assert accuracy(kind(X), y, drawn, everyone[1600:], 3) == oracles.knn_accuracy(
         X, y, drawn, everyone[1600:], 3
     )
+
+
+@pytest.mark.parametrize("n_folds", [2, 7, 30])
+def test_folds_that_share_one_pass_keep_their_ties(isa, n_folds):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(3, size=(50, 3)).astype(float), rng.integers(3, size=50)
+    folds = list(KFold(n_folds, shuffle=True, random_state=0).split(X))
+    expected = np.mean([oracles.knn_accuracy(X, y, *fold, 4) for fold in folds])
+    fitness = Fitness(X, y, n_neighbors=4, cv=folds, scoring="accuracy", scale=None)
+    assert fitness.score([1, 1, 1]) == pytest.approx(expected)

@@ -282,3 +282,15 @@ def test_regression_finds_its_columns_in_any_unit(arguments):
 def test_conflicts_are_refused(frame, arguments, error, message):
     with pytest.raises(error, match=message):
         select(*frame, **arguments)
+
+
+@pytest.mark.parametrize("name", ["id", "Patient ID", "sample_id", "SampleId", "Unnamed: 0"])
+def test_a_serial_number_cannot_give_away_a_sorted_class(name):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {name: np.arange(100) + 1, "lipid": rng.permutation(100), "x": rng.random(100)}
+    )
+    y = np.repeat([0, 1], 50)
+    assert select(X, y, seed=0).left_out == {name: "identifier"}
+    assessed = ph.fs.assess(X, y, seed=0)
+    assert max(assessed.score, assessed.baseline) < 0.7

@@ -21,7 +21,7 @@ typedef struct {
     ho_view view;
     const ho_view *coarse; /* set while blocks are screened */
 
-    const ho_fold *fold;
+    const ho_fold *fold, *learnt; /* folds may share their training rows */
     size_t first_entry;
     ho_reference reference;
     const int32_t *train; /* the table's row of each reference row */
@@ -199,8 +199,13 @@ static ho_status label_reference(evaluation *e)
 
 static ho_status score_places(evaluation *e, ho_team team)
 {
-    HO_TRY(learn_fold(e, team));
-    if (e->scorer->config.metric < HO_R2) HO_TRY(label_reference(e));
+    const ho_fold *known = e->learnt;
+    if (!known || known->train != e->fold->train || known->n_train != e->fold->n_train ||
+        (e->reference.coding == HO_PAIRS) != (e->coarse != NULL)) {
+        HO_TRY(learn_fold(e, team));
+        if (e->scorer->config.metric < HO_R2) HO_TRY(label_reference(e));
+        e->learnt = e->fold;
+    }
     return ho_for(team, ho_ceil_div(e->n_places, e->scorer->columns.kernels->block), score_block,
                   e);
 }

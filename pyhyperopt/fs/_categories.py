@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +13,9 @@ from pyhyperopt.fs._table import Rows, Table
 
 MOST_LEVELS = 64  # rarer ones share one code
 FEWEST_FOR_IDENTIFIER = 8
+IDENTIFIER_NAME = re.compile(
+    r"(?i:(.*[ _.-])?id|id[ _.-].*|index|row([ _.]?(no|number))?|unnamed: 0)|.*[a-z]I[dD]"
+)
 
 
 @dataclass
@@ -53,6 +57,10 @@ def _amounts(column: Any) -> NDArray[np.float64] | None:
         return None
 
 
+def _mostly_distinct(n_levels: int, n_values: int) -> bool:
+    return n_levels >= FEWEST_FOR_IDENTIFIER and 2 * n_levels > n_values
+
+
 def _indicators(column: Any, n_fit: int) -> NDArray[np.float64] | None:
     """One column for each level, so that any two levels are 1 apart; None for an identifier.
 
@@ -61,7 +69,7 @@ def _indicators(column: Any, n_fit: int) -> NDArray[np.float64] | None:
     codes, _ = column.astype(object).map(repr, na_action="ignore").fillna("").factorize()
     counts = np.bincount(codes[:n_fit])
     present = int(column.iloc[:n_fit].notna().sum())
-    if len(counts) >= FEWEST_FOR_IDENTIFIER and 2 * len(counts) > present:
+    if _mostly_distinct(len(counts), present):
         return None
     levels = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
     if len(levels) <= 2:
@@ -74,8 +82,7 @@ def _spans(widths: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.column_stack([ends - widths, ends])
 
 
-def as_numbers(table: Table, rows: Rows, n_fit: int) -> Numbers:
-    """The given rows, of which only the first `n_fit` decide the levels."""
+def _convert(table: Table, rows: Rows, n_fit: int) -> Numbers:
     data, widths = table.rows(rows), np.ones(table.n_features, np.int64)
     if table.kind == "polars" and all(
         dtype.is_float() or dtype.is_integer() for dtype in data.dtypes
@@ -107,4 +114,20 @@ def as_numbers(table: Table, rows: Rows, n_fit: int) -> Numbers:
     found.matrix[:, found.spans[numeric, 0]] = plain
     for feature, block in blocks.items():
         found.matrix[:, slice(*found.spans[feature])] = block
+    return found
+
+
+def as_numbers(table: Table, rows: Rows, n_fit: int) -> Numbers:
+    """The given rows, of which only the first `n_fit` decide the levels.
+
+    Serial numbers are identifiers too: in a file sorted by class they would predict it perfectly.
+    """
+    found = _convert(table, rows, n_fit)
+    for feature, name in enumerate(table.names if table.named else ()):
+        if isinstance(name, str) and IDENTIFIER_NAME.fullmatch(name):
+            values = found.matrix[:n_fit, found.spans[feature, 0]]
+            if (values == np.round(values)).all() and _mostly_distinct(
+                len(np.unique(values)), n_fit
+            ):
+                found.identifiers.append(feature)
     return found

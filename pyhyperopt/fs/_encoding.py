@@ -97,6 +97,7 @@ class _Encoder:
     def blocks(self, centred: bool) -> Iterator[tuple[slice, Block]]:
         """Scaled blocks. If `centred`, each column is shifted to keep its precision in float32."""
         indicator = np.isin(self.feature_of, self.numbers.categorical)
+        identifier = np.isin(self.feature_of, self.numbers.identifiers)
         step = max(1, VALUES_IN_BLOCK // len(self.rows))
         for first in range(0, len(self.feature_of), step):
             columns = slice(first, first + step)
@@ -108,6 +109,7 @@ class _Encoder:
             block -= _floats.centres(block[:, : self.n_fit]) if centred else origin
             block /= np.where(spread > 0, spread, 1)
             block[indicator[columns]] = as_given
+            block[identifier[columns]] = 0
             yield columns, block
 
     def left_out(self) -> dict[int, str]:

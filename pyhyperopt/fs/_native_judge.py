@@ -26,9 +26,10 @@ MOST_ROWS_TO_LEAVE_OUT = 2**27  # summed over the training parts, where folds mu
 
 def _folds_and_groups(splits: Splits, knn: bool) -> tuple[list[Any], NDArray[np.int32] | None]:
     n_rows = len(splits.rows)
-    if splits.folds is None and knn:  # one pass, in which a row cannot see its own block
+    if knn and splits.one_pass_blocks is not None:
         everyone = np.arange(n_rows, dtype=np.int32)
-        return [(everyone, everyone)], splits.blocks
+        tests = [everyone] if splits.folds is None else [test for _, test in splits.folds]
+        return [(everyone, test) for test in tests], splits.one_pass_blocks
     if splits.folds is None and n_rows * len(np.unique(splits.blocks)) > MOST_ROWS_TO_LEAVE_OUT:
         raise ValueError(
             f"Leave-one-out would train OPF {n_rows:,} times for each subset. Use cv=5."

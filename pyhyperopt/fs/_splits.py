@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
@@ -15,6 +16,7 @@ from pyhyperopt.fs._table import Rows, Table
 from pyhyperopt.fs._target import Target
 
 Fold = tuple[NDArray[np.int32], NDArray[np.int32]]
+ONE_PASS_ROWS = 7  # for each ordered pair of folds; with more, packing each fold is cheaper
 ROWS_KEPT_PER_CLASS = 100  # in a sample, so that a rare class stays visible
 
 
@@ -52,6 +54,25 @@ class Splits:
         if self.folds is None:
             return len(self.rows) - int(np.bincount(self.blocks).max())
         return min(len(train) for train, _ in self.folds)
+
+    @cached_property
+    def one_pass_blocks(self) -> NDArray[np.int32] | None:
+        """Each row's fold, if each fold trains on all the other rows in their order and the folds
+        are small. k-NN then packs the rows once for all folds, and has each fold skip its own."""
+        if self.folds is None:
+            return self.blocks
+        n_rows, n_folds = len(self.rows), len(self.folds)
+        if n_rows > ONE_PASS_ROWS * n_folds * (n_folds - 1):
+            return None
+        blocks = np.full(n_rows, n_folds, np.int32)
+        for number, (_, test) in enumerate(self.folds):
+            blocks[test] = number
+        for number, (train, test) in enumerate(self.folds):
+            if (blocks[test] != number).any() or not np.array_equal(
+                train, np.flatnonzero(blocks != number)
+            ):
+                return None
+        return blocks
 
     def __iter__(self) -> Iterator[Fold]:
         if self.folds is not None:
@@ -241,7 +262,7 @@ def laid_out(splits: Splits, seed: int | None) -> Splits:
     n = len(splits.rows)
     if seed is not None:
         splits = reordered(splits, np.random.default_rng([seed, 2]).permutation(n), False)
-    if splits.folds is None:
+    if splits.folds is None or splits.one_pass_blocks is not None:
         return splits
     listed = np.concatenate([*splits.folds[0], np.arange(n)])
     return reordered(splits, listed[np.sort(np.unique(listed, return_index=True)[1])], True)
