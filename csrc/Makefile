@@ -28,7 +28,8 @@ FLAGS += -Wa,-muse-unaligned-vector-move
 endif
 ifneq ($(EMULATE_AVX512),)
 # SIMDe adds signed lanes in plain C, where the instructions wrap around.
-$(BUILD)/simd/kernels_avx512.o: ISA = -mavx2 -mfma -fwrapv -Wno-psabi -include tests/emulated/avx512.h
+$(BUILD)/simd/kernels_avx512.o: ISA = -mavx2 -mfma -fwrapv -Wno-psabi -include tests/emulated/avx512.h \
+    $(if $(SANITIZE),-fno-sanitize-address-use-after-scope)
 LIBRARY += tests/emulated/dispatch.c
 WRAPPED = ho_pick_isa ho_pick_kernels
 endif

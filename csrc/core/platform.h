@@ -12,13 +12,18 @@
 #include <intrin.h>
 #define HO_INLINE static __forceinline
 #define HO_NOINLINE static __declspec(noinline)
-#define HO_UNROLL
 #define HO_PREFETCH(address) ((void)(address))
 #else
 #define HO_INLINE static inline __attribute__((always_inline))
 #define HO_NOINLINE static __attribute__((noinline))
-#define HO_UNROLL _Pragma("GCC unroll 16")
 #define HO_PREFETCH(address) __builtin_prefetch(address)
+#endif
+
+/* With a sanitizer's checks in every copy, unrolled loops take minutes to compile. */
+#if defined(_MSC_VER) || defined(__SANITIZE_ADDRESS__)
+#define HO_UNROLL
+#else
+#define HO_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 #define HO_PI 3.14159265358979323846

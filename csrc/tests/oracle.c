@@ -1,11 +1,14 @@
 #include "tests/problem.h"
 
+/* Fused sums by way of doubles, since MinGW's fmaf rounds wrongly. */
 static float distance(const problem *p, int32_t a, int32_t b)
 {
     float sum = 0;
     const float *column = p->dense.values;
-    for (size_t c = 0; c < p->dense.n_columns; c++, column += p->dense.n_rows)
-        if (p->mask[c]) sum = fmaf(column[a] - column[b], column[a] - column[b], sum);
+    for (size_t c = 0; c < p->dense.n_columns; c++, column += p->dense.n_rows) {
+        const float difference = p->mask[c] ? column[a] - column[b] : 0;
+        sum = (float)((double)difference * difference + sum);
+    }
     return sum;
 }
 
