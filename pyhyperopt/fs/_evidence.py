@@ -12,7 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt.fs._encoding import VALUES_IN_BLOCK, Encoded
-from pyhyperopt.fs._exact import LENGTH, Indices, Whole, descending, read_columns, standardised
+from pyhyperopt.fs._exact import (
+    LENGTH,
+    Indices,
+    Whole,
+    descending,
+    read_columns,
+    shares_of_length,
+    standardised,
+)
 
 FALSE_DISCOVERY_RATE = 0.1
 FALSE_COLUMNS = 0.8  # that chance may let in on average, even where that rate allows fewer
@@ -21,11 +29,12 @@ SHUFFLE_WORK = 2**32  # multiplications
 SHUFFLED_VALUES = 2**22
 CHANCE_STRENGTHS_KEPT = 20_000
 FEWEST_GROUPS_TO_FLIP = 20
+DEVIATIONS_BEYOND_CHANCE = 3.5  # a maximum of many columns gets that far under once in 100 tables
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """`strength` is about 1 for a column of noise, and `bar` is the most that chance reached.
+    """`strength` is about 1 for a column of noise, and chance seldom takes any past `bar`.
 
     `order` lists the columns from the strongest, of which the first `n_passed` pass the test.
     `inflation` is how many times repeated rows multiply the variance of a column's correlation.
@@ -36,6 +45,7 @@ class Evidence:
     order: Indices
     n_passed: int
     bar: float
+    stands_out: bool
 
 
 class Grouping:
@@ -56,22 +66,24 @@ class _Shuffler:
     """Groups swap their mean targets. What varies within a group stays in it."""
 
     def __init__(self, target: Whole, groups: Grouping) -> None:
-        self.groups = groups
+        self.groups, self.shares = groups, shares_of_length(target)
         self.between = groups.sums(target) / groups.sizes
         self.within = target - self.between[:, groups.of_row]
-        self.share_within = float(np.square(self.within).sum() / len(target) / LENGTH**2)
+        self.share_within = float(
+            np.square(self.within).sum() / np.square(self.shares * LENGTH).sum()
+        )
 
     def draw(self, rng: np.random.Generator) -> Whole:
         groups = self.groups
         shuffled = self.between[:, rng.permutation(groups.count)[groups.of_row]]
         if not self.share_within:
-            return standardised(shuffled)
+            return standardised(shuffled, self.shares)
         if groups.count >= FEWEST_GROUPS_TO_FLIP:  # keeps any pattern among a group's rows
             shuffled += self.within * rng.choice([-1, 1], groups.count)[groups.of_row]
         else:
             mixed = np.lexsort((rng.random(len(groups.of_row)), groups.of_row))
             shuffled[:, groups.by_group] += self.within[:, mixed]
-        return standardised(shuffled)
+        return standardised(shuffled, self.shares)
 
     def inflation(self, block: Whole) -> NDArray[np.float64]:
         if not self.groups.repeats:
@@ -90,6 +102,10 @@ def _count_passed(strengths: NDArray[np.float64], by_chance: NDArray[np.float64]
     return int(np.flatnonzero(passes).max(initial=-1)) + 1
 
 
+def _beyond_chance(values: NDArray[np.float64]) -> float:
+    return float(values.mean() + DEVIATIONS_BEYOND_CHANCE * values.std())
+
+
 def weigh_columns(
     encoded: Encoded, columns: Indices, target: Whole, groups: Grouping, rng: np.random.Generator
 ) -> Evidence:
@@ -101,6 +117,7 @@ def weigh_columns(
     targets = np.concatenate([target, *(shuffler.draw(rng) for _ in range(n_shuffles))])
 
     strength, inflation, by_chance = np.empty(len(columns)), np.empty(len(columns)), np.empty(0)
+    peaks, totals = np.zeros((2, 1 + n_shuffles))  # show a few strong columns, or many weak ones
     step = max(32, VALUES_IN_BLOCK // max(n_rows, len(targets)))
     for first in range(0, len(columns), step):
         part = slice(first, first + step)
@@ -111,8 +128,12 @@ def weigh_columns(
         )
         strengths = squares.mean(axis=1) * (n_rows / LENGTH**4 / inflation[part])
         strength[part], by_chance = strengths[0], np.append(by_chance, strengths[1:])
+        peaks = np.maximum(peaks, strengths.max(axis=1))
+        totals += np.square(strengths).sum(axis=1)
         if len(by_chance) > CHANCE_STRENGTHS_KEPT:
             by_chance = np.partition(by_chance, -CHANCE_STRENGTHS_KEPT)[-CHANCE_STRENGTHS_KEPT:]
     order = descending(strength)
     n_passed = _count_passed(strength[order], by_chance, n_shuffles)
-    return Evidence(strength, inflation, order, n_passed, float(by_chance.max()))
+    bar = _beyond_chance(peaks[1:])
+    stands_out = peaks[0] > bar or totals[0] > _beyond_chance(totals[1:])
+    return Evidence(strength, inflation, order, n_passed, bar, bool(stands_out))

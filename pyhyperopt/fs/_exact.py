@@ -26,11 +26,11 @@ def descending(values: NDArray[Any]) -> Indices:
     return np.argsort(-values, kind="stable")
 
 
-def standardised(block: NDArray[Any]) -> Whole:
-    """Each row centred, stretched to LENGTH and rounded; a constant one becomes zero."""
+def standardised(block: NDArray[Any], shares: Any = 1) -> Whole:
+    """Each row centred, stretched to its share of LENGTH and rounded; a constant one is zero."""
     centred = block - block.mean(axis=-1, keepdims=True, dtype=np.float64)
     length = np.sqrt(np.square(centred).sum(axis=-1, keepdims=True))
-    centred *= LENGTH / np.where(length > 0, length, 1)
+    centred *= shares * LENGTH / np.where(length > 0, length, 1)
     return np.rint(centred, out=centred).astype(np.float32)
 
 
@@ -61,4 +61,11 @@ def contrasts(target: Target) -> Whole:
     counts = np.bincount(target.codes)
     places = np.argsort(descending(counts))[target.codes] % MOST_CLASSES
     n_classes = min(int(np.count_nonzero(counts)), MOST_CLASSES)
-    return standardised(places == np.arange(1 if n_classes == 2 else n_classes)[:, None])
+    members = places == np.arange(1 if n_classes == 2 else n_classes)[:, None]
+    # Or one odd value in a class of one row would be the best correlation in the table.
+    return standardised(members, np.sqrt(np.minimum(members.mean(axis=1) * n_classes, 1))[:, None])
+
+
+def shares_of_length(block: NDArray[Any]) -> NDArray[np.float64]:
+    lengths = np.sqrt(np.square(block, dtype=np.float64).sum(axis=1, keepdims=True))
+    return np.minimum(lengths / LENGTH, 1)

@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._metrics import NATIVE_METRICS
 from pyhyperopt.fs._model import Model
 from pyhyperopt.fs._target import Target
 
 PRICE = 0.533
-GROWTH = 0.25
 BACKING = 0.7
-LOSS_OFFSET = 0.1
 MOST_BACKED = 10
-
-# Scorers whose loss has the unit of the target, to this power.
-POWER_OF_UNIT = {
-    "neg_mean_squared_error": 2,
-    "neg_root_mean_squared_error": 1,
-    "neg_mean_absolute_error": 1,
-    "neg_median_absolute_error": 1,
-    "neg_max_error": 1,
-}
+LOSS_OFFSET = 0.1  # keeps the last errors of an easy table from buying many columns
+# scikit-learn's scorers that are neither losses nor at most 1.
+UNBOUNDED = ("mutual_info_score", "positive_likelihood_ratio")
 
 
 @dataclass(frozen=True)
@@ -61,16 +55,40 @@ def effective_rows(target: Target, blocks: NDArray[np.int32]) -> float:
     return max(2.0, n_groups * _balance(target))
 
 
+def size_costs(n_rows: float, n_features: int, n_backed: int) -> NDArray[np.float64]:
+    """By how much chance could lower the logarithm of a loss, at each size.
+
+    Where rows are too few to tell good subsets apart, dropping one of the `n_backed` columns that
+    passed a test has a price too.
+    """
+    choice, sizes = math.log(max(n_features, 2)), np.arange(n_features + 1)
+    missing = np.maximum(min(n_backed, MOST_BACKED) - sizes, 0)
+    return choice * (PRICE * sizes**0.25 / math.sqrt(n_rows) + BACKING * missing / n_rows)
+
+
+def has_known_range(model: Model) -> bool:
+    name = model.scoring
+    return isinstance(name, str) and (
+        name in NATIVE_METRICS or not (name.startswith("neg_") or name in UNBOUNDED)
+    )
+
+
 def default_penalty(
-    model: Model, target: Target, n_rows: float, n_features: int, n_backed: int = 0
+    model: Model, target: Target, n_rows: float, size_cost: NDArray[np.float64]
 ) -> Penalty:
-    choice = np.log(max(n_features, 2))
-    sizes = np.arange(n_features + 1)
-    size_cost = PRICE * choice * sizes**GROWTH / np.sqrt(n_rows)
-    size_cost += BACKING * choice / n_rows * np.maximum(min(n_backed, MOST_BACKED) - sizes, 0)
+    """For a score of known range: a column must cut the loss by a share of what is left."""
     weight = 1.0
-    if model.scoring in ("neighbors", "accuracy"):
+    if model.scoring in ("neighbors", "accuracy"):  # a rare class keeps these losses small
         weight = 1 / _balance(target)
-    if model.scoring == "neg_mean_squared_error":
+    elif model.scoring == "neg_mean_squared_error":
         weight = 1 / float(np.var(target.values))
     return Penalty(size_cost, _perfect_score(model), weight, LOSS_OFFSET + 1 / n_rows)
+
+
+def measured_penalty(scores: NDArray[np.float64], size_cost: NDArray[np.float64]) -> Penalty:
+    """For a score in any unit, from those of a promising subset and a poor one."""
+    known = scores[np.isfinite(scores)]
+    if not len(known):
+        return Penalty(size_cost, 0.0, 1.0)
+    best = float(known.max())
+    return Penalty(size_cost, best, 1 / (float(np.ptp(known)) or abs(best) or 1.0))

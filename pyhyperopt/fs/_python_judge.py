@@ -128,6 +128,7 @@ class PythonJudge:
             self._columns = [np.arange(*span) for span in spans]
         self.estimator = _estimator_for(model, self.target.task, seed)
         self._scorer = _scorer_for(model.scoring, len(np.unique(self.target.values)))
+        self._ahead: dict[bytes, float] = {}
         folds = list(splits)
         self._parts = [folds] if splits.pooled else [[fold] for fold in folds]
 
@@ -142,7 +143,21 @@ class PythonJudge:
             self._X, np.concatenate([self._columns[f] for f in np.flatnonzero(mask)])
         )
 
+    def score_ahead(self, masks: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """Scores that a search is about to ask for; it gets them without a second fit."""
+        scores = np.array([self.score(np.ascontiguousarray(mask)) for mask in masks], np.float64)
+        self._ahead = dict(zip(map(np.ndarray.tobytes, masks), scores, strict=True))
+        return scores
+
     def _score_all(
+        self, parallel: Parallel | None, masks: NDArray[np.bool_]
+    ) -> NDArray[np.float64]:
+        scores = np.array([self._ahead.get(mask.tobytes(), np.nan) for mask in masks])
+        new = np.array([mask.tobytes() not in self._ahead for mask in masks], bool)
+        scores[new] = self._fit_and_score(parallel, masks[new])
+        return scores
+
+    def _fit_and_score(
         self, parallel: Parallel | None, masks: NDArray[np.bool_]
     ) -> NDArray[np.float64]:
         jobs = (

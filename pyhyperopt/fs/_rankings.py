@@ -8,7 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt.fs._encoding import VALUES_IN_BLOCK
-from pyhyperopt.fs._exact import LENGTH, Indices, Whole, coarse, descending, standardised
+from pyhyperopt.fs._exact import (
+    LENGTH,
+    Indices,
+    Whole,
+    coarse,
+    descending,
+    shares_of_length,
+    standardised,
+)
 
 GREEDY_STEPS = 60
 LEAST_NEW_VARIANCE = 0.005  # below this share, rounding decides what a column adds
@@ -35,7 +43,7 @@ def stepwise(columns: Whole, target: Whole, bars: NDArray[np.float64]) -> Stepwi
     covariances, variances = _correlations(target, columns), np.ones(len(columns))
     basis = np.empty((0, n_rows), np.float32)
     order: list[int] = []
-    n_passed = 0
+    n_passed, whole = 0, np.square(shares_of_length(target)).mean()
     for step in range(min(GREEDY_STEPS, n_rows // 3)):
         fresh = variances > LEAST_NEW_VARIANCE
         gains = fresh * np.square(covariances).sum(axis=0) / np.where(fresh, variances, 1)
@@ -51,7 +59,7 @@ def stepwise(columns: Whole, target: Whole, bars: NDArray[np.float64]) -> Stepwi
         variances -= np.square(along)
         variances[best] = 0
         left -= explained[:, None] * direction
-        if n_passed == step and (n_rows - step) * gains[best] > bars[best] * unexplained:
+        if n_passed == step and (n_rows - step) * gains[best] * whole > bars[best] * unexplained:
             n_passed, residual = step + 1, standardised(left)
     return Stepwise(np.array(order, np.intp), n_passed, residual)
 
@@ -80,9 +88,8 @@ def relief(columns: Whole, target: Whole, neighbors: NDArray[np.int32]) -> Indic
     rows, others = np.repeat(np.arange(n_rows), k), neighbors.ravel()
     rows, others = rows[others >= 0], others[others >= 0]
     unlike = np.square(target[:, rows] - target[:, others], dtype=np.float64).sum(axis=0)
-    if len(target) > 1:  # classes are equally far apart
-        unlike = np.sign(unlike)
-    weights = coarse(standardised(np.sqrt(unlike)), 8, 100)
+    unlike = np.sign(unlike) if len(target) > 1 else np.sqrt(unlike)  # classes are equally far
+    weights = coarse(standardised(unlike), 8, 100)
     levels = np.ascontiguousarray(coarse(columns, 8, 31).astype(np.int8).T)
     merit, spread = np.zeros(len(columns)), np.zeros(len(columns))
     step = min(max(VALUES_IN_BLOCK // len(columns), 16), 2048)  # few enough to stay exact

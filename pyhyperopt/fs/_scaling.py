@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 Block = NDArray[np.float64]
 Scaled = tuple[Block, Block, Block]
 
-FAR_OUT = 3.0  # interquartile ranges beyond a quartile: Tukey's outer fence
+FAR_OUT = 6.0  # interquartile ranges beyond a quartile
 RANK_SHRINK = 1.5  # gives ranks about the deviation of a bell-shaped column after min-max
 
 
@@ -42,13 +42,23 @@ def _rank(block: Block, n_fit: int) -> Scaled:
     return _minmax(ranks, n_fit)
 
 
+def _has_far_values(ordered: Block) -> NDArray[np.bool_]:
+    """By quartiles; where one value fills the middle half, by those of the other values."""
+    n = ordered.shape[1]
+    quarter = (n - 1) // 4
+    least, low, high, most = ordered[:, [0, quarter, n - 1 - quarter, n - 1]].T
+    tied = np.flatnonzero(low == high)
+    below = np.count_nonzero(ordered[tied] < low[tied, None], axis=1)
+    above = np.count_nonzero(ordered[tied] > low[tied, None], axis=1)
+    low[tied] = ordered[tied, np.minimum((below + 2) // 4, quarter)]
+    high[tied] = ordered[tied, n - 1 - (above + 2) // 4]
+    return np.asarray(np.maximum(most - high, low - least) > FAR_OUT * (high - low))
+
+
 def _auto(block: Block, n_fit: int) -> Scaled:
     """Min-max, but ranks where a few far values would squeeze all the others together."""
     ordered = np.sort(block[:, :n_fit], axis=1)
-    quarter = (n_fit - 1) // 4
-    least, low, high, most = ordered[:, [0, quarter, n_fit - 1 - quarter, n_fit - 1]].T
-    far = np.maximum(most - high, low - least) > FAR_OUT * (high - low)
-    far[far] = ((ordered[far] > least[far, None]) & (ordered[far] < most[far, None])).any(axis=1)
+    far = _has_far_values(ordered)
     block[far] = _rank(block[far], n_fit)[0]
     block, origin, spread = _minmax(block, n_fit)
     spread[far] *= RANK_SHRINK

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,10 +14,18 @@ from pyhyperopt.fs._encoding import Encoded, encode
 from pyhyperopt.fs._fitness import Fitness, make_judge
 from pyhyperopt.fs._limits import Pool, whole_units
 from pyhyperopt.fs._native_judge import NativeJudge
-from pyhyperopt.fs._penalty import default_penalty, effective_rows, linear_penalty
+from pyhyperopt.fs._penalty import (
+    Penalty,
+    default_penalty,
+    effective_rows,
+    has_known_range,
+    linear_penalty,
+    measured_penalty,
+    size_costs,
+)
 from pyhyperopt.fs._plan import Plan
 from pyhyperopt.fs._selection import Selection
-from pyhyperopt.fs._splits import Splits, laid_out, make_splits, sample_rows
+from pyhyperopt.fs._splits import Splits, laid_out, make_splits, reordered, sample_rows
 from pyhyperopt.fs._start import Start, informed_start
 from pyhyperopt.fs._table import Rows
 
@@ -24,6 +33,7 @@ if TYPE_CHECKING:
     from pyhyperopt.fs._fitness import Judge
 
 MOST_ROWS = 5000  # that the start reads
+LEAST_SECONDS = 0.01  # for the search, if the start took all of max_time
 
 
 def _usable(plan: Plan, left_out: dict[int, str]) -> NDArray[np.bool_]:
@@ -41,39 +51,64 @@ def _usable(plan: Plan, left_out: dict[int, str]) -> NDArray[np.bool_]:
     return usable
 
 
-def _start(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) -> Start:
-    if not plan.informed:
-        return Start(usable, plan.starts)
-    # The same numbers for every estimator and scaling, so that all get the same start.
+def _informed(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) -> Start:
+    """It reads the same numbers for every estimator and scaling, so that all get one start."""
     splits = laid_out(splits, plan.seed)
-    rng = np.random.default_rng([plan.seed, 5])
-    everyone = np.arange(len(splits.rows))
+    everyone, rng = np.arange(len(splits.rows)), np.random.default_rng([plan.seed, 5])
     sample = sample_rows(plan.data.target.take(splits.rows), everyone, MOST_ROWS, rng)
-    groups = None if splits.groups is None else splits.groups[sample]
-    splits = Splits(splits.rows[sample], None, groups)
-    if (
-        isinstance(judge, NativeJudge)
-        and plan.model.scale == "auto"
-        and len(sample) == len(everyone)
-    ):
+    splits = reordered(Splits(splits.rows, None, splits.groups), sample, False)
+    if isinstance(judge, NativeJudge) and plan.model.scale == "auto" and len(everyone) <= MOST_ROWS:
         encoded = judge.encoded
     else:
-        encoded = encode(plan.data.table, splits.rows, "auto")
-    room = min(plan.search["n_agents"], plan.search.get("max_evals", np.inf)) - len(plan.starts)
-    found = informed_start(
+        try:
+            encoded = encode(plan.data.table, splits.rows, "auto")
+        except ValueError:  # such as for infinite values, which a user's estimator may accept
+            return Start(usable, plan.starts[:0])
+    return informed_start(
         encoded,
         plan.data.target.take(splits.rows),
         splits,
         plan.limits,
         usable,
-        n_subsets=max(0, int(room)),
         strict=plan.penalty is None and isinstance(plan.model.scoring, str),
         seed=plan.seed,
         n_jobs=plan.n_jobs,
     )
-    subsets = np.concatenate([plan.starts, found.subsets])
+
+
+def _start(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) -> Start:
+    """The caller's subsets, then as many informed ones as the agents and the budget admit."""
+    if not plan.informed:
+        return Start(usable, plan.starts)
+    found = _informed(plan, judge, splits, usable)
+    room = min(plan.search["n_agents"], plan.search.get("max_evals", np.inf)) - len(plan.starts)
+    poor = found.poor if _is_measured(plan) and room > 1 else ()
+    best = found.subsets[: max(0, int(room) - len(poor))]
+    subsets = np.vstack([plan.starts, best, *poor])
     pool = whole_units(plan.limits, found.pool | subsets.any(axis=0))
     return replace(found, pool=pool, subsets=subsets)
+
+
+def _is_measured(plan: Plan) -> bool:
+    return plan.penalty is None and not has_known_range(plan.model)
+
+
+def _penalty(plan: Plan, judge: Judge, start: Start) -> Penalty:
+    """`judge` is narrowed to the pool."""
+    if plan.penalty is not None:
+        return linear_penalty(plan.penalty, plan.model, plan.limits.length)
+    n_rows = effective_rows(judge.target, judge.splits.blocks)
+    size_cost = size_costs(n_rows, plan.limits.length, start.n_backed)
+    if isinstance(judge, NativeJudge) or not _is_measured(plan):
+        return default_penalty(plan.model, judge.target, n_rows, size_cost)
+    ends = np.vstack([start.subsets[:1], start.subsets[1:][-1:]])
+    return measured_penalty(judge.score_ahead(ends[:, start.pool]), size_cost)
+
+
+def _less_time(search: dict[str, Any], began: float) -> dict[str, Any]:
+    if "max_time" not in search:
+        return search
+    return search | {"max_time": max(search["max_time"] - (perf_counter() - began), LEAST_SECONDS)}
 
 
 def _notes(encoded: Encoded | None, names: list[Any], usable: NDArray[np.bool_]) -> dict[str, Any]:
@@ -88,7 +123,7 @@ def _notes(encoded: Encoded | None, names: list[Any], usable: NDArray[np.bool_])
 
 def search(plan: Plan, rows: Rows) -> Selection:
     """Selects on `rows`; no other row is read."""
-    data, model, n_features = plan.data, plan.model, plan.limits.length
+    data, model, began = plan.data, plan.model, perf_counter()
     splits = make_splits(plan.cv, data, rows, plan.seed, plan.max_rows)
     target = data.target.take(splits.rows)
     target.check_varies()
@@ -100,20 +135,15 @@ def search(plan: Plan, rows: Rows) -> Selection:
     start = _start(plan, judge, splits, usable)
 
     features = np.flatnonzero(start.pool)
-    if plan.penalty is None:
-        penalty = default_penalty(
-            model, target, effective_rows(target, splits.blocks), n_features, start.n_backed
-        )
-    else:
-        penalty = linear_penalty(plan.penalty, model, n_features)
+    judge = judge.narrowed(features)
     optimizer = Optimizer(
-        Pool(plan.limits, features, penalty),
+        Pool(plan.limits, features, _penalty(plan, judge, start)),
         x0=start.subsets[:, features] if len(start.subsets) else None,
         seed=plan.seed,
         n_jobs=plan.n_jobs,
-        **plan.search,
+        **_less_time(plan.search, began),
     )
-    result = optimizer.run(Fitness._of(judge.narrowed(features), len(features)))
+    result = optimizer.run(Fitness._of(judge, len(features)))
     if not result.success:
         raise ValueError(
             f"scoring={model.scoring_name!r} gave NaN for every subset that was tried."

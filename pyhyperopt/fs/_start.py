@@ -21,7 +21,7 @@ from pyhyperopt.fs._interactions import interacting
 from pyhyperopt.fs._limits import whole_units
 from pyhyperopt.fs._model import Model
 from pyhyperopt.fs._native_judge import NativeJudge
-from pyhyperopt.fs._penalty import default_penalty, effective_rows
+from pyhyperopt.fs._penalty import default_penalty, effective_rows, size_costs
 from pyhyperopt.fs._prefixes import first_mentions, prefixes
 from pyhyperopt.fs._splits import Splits
 from pyhyperopt.fs._target import Target
@@ -33,20 +33,26 @@ CANDIDATE_VALUES = 2**22  # of the strongest columns, which the rankings read
 MOST_COMPARED = 500  # columns, each with every other
 PREFIX_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 26, 34, 45, 60, 90, 135, 200)
 RELIEF_WIDTHS = (60, 15)
-POOL_DEPTH = 20
-PLENTY = 30
-CHANCE_GAIN = 2.0
+POOL_DEPTH = 20  # columns of each order, but at most one for every few rows
+ROWS_PER_DEPTH = 5
+WIDEN = 1.5  # the least depth, in sizes of the best prefix
+PATIENCE = 2  # longer prefixes without a gain
+PLENTY = 30  # columns that pass alone; then only pairs are tested
+FEW_ROWS = 80  # below this, orders that fit the rows closely fit their noise
+CHANCE_GAIN = 2.0  # in ln(loss), for each untested column, in units of ln(columns) / rows
 
 
 @dataclass(frozen=True)
 class Start:
     """`pool` masks the columns to search; each row of `subsets` is an allowed mask within it.
 
+    The subsets come best first, and `poor` holds at most one that should score at chance.
     `n_backed` columns passed a test of their own. `stands_out` is None if nothing was tested.
     """
 
     pool: Mask
     subsets: Mask
+    poor: tuple[Mask, ...] = ()
     n_backed: int = 0
     stands_out: bool | None = None
 
@@ -78,15 +84,18 @@ class _Proxy:
     def best_prefixes(self, orders: list[Indices], n_backed: int) -> tuple[Mask, list[float]]:
         """Distinct allowed prefixes with their values, the best first."""
         limits = self.limits
-        penalty = default_penalty(
-            self.model, self.judge.target, self.n_rows, limits.length, n_backed
-        )
+        size_cost = size_costs(self.n_rows, limits.length, n_backed)
+        penalty = default_penalty(self.model, self.judge.target, self.n_rows, size_cost)
         found = {}
         for order in orders:
+            least, n_worse = math.inf, 0
             for mask in prefixes(limits, order, (0, *PREFIX_SIZES)):
                 loss = penalty.weight * (1 - self._score(mask))
                 value = math.log(loss + penalty.log_offset) + penalty.size_cost[mask.sum()]
                 found[mask.tobytes()] = value, mask
+                least, n_worse = min(least, value), 0 if value < least else n_worse + 1
+                if n_worse >= PATIENCE and mask.sum() >= POOL_DEPTH:
+                    break
         ranked = sorted(found.values(), key=lambda each: each[0])
         masks = np.array([mask for _, mask in ranked], bool).reshape(-1, limits.length)
         return masks, [value for value, _ in ranked]
@@ -137,7 +146,11 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
     front = np.flatnonzero(passed)[:MOST_COMPARED]
     passed[front[_rankings.repeats_earlier(columns[front])]] = False
 
-    orders = [by_strength, diverse, steps.order, *reliefs]
+    orders = [diverse, by_strength, reliefs[0]]
+    if proxy.n_rows >= FEW_ROWS:
+        orders += [steps.order, *reliefs[1:]]
+    elif steps.n_passed > 1:
+        orders.append(np.concatenate([steps.order[: steps.n_passed], diverse]))
     if len(together):
         orders.append(np.concatenate([together, diverse]))
         orders.append(np.concatenate([steps.order[: steps.n_passed], together]))
@@ -147,7 +160,7 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
         [first_mentions(np.concatenate([feature[order], everything])) for order in orders],
         np.isin(np.arange(len(readable)), feature[passed]),
         n_backed,
-        bool(strength[0] > evidence.bar or len(together)),
+        evidence.stands_out or len(together) > 0,
     )
 
 
@@ -158,7 +171,6 @@ def informed_start(
     limits: Binary,
     usable: Mask,
     *,
-    n_subsets: int,
     strict: bool,
     seed: int,
     n_jobs: int | None,
@@ -175,7 +187,7 @@ def informed_start(
     proxy = _Proxy(encoded, target, splits, limits, n_jobs)
     survey = _survey(proxy, readable, seed)
     orders, stands_out = survey.orders, survey.stands_out
-    n_backed = survey.n_backed if stands_out else 0
+    n_backed = survey.n_backed
     subsets, values = proxy.best_prefixes(orders, n_backed)
     if not len(subsets):
         return uninformed
@@ -188,10 +200,11 @@ def informed_start(
         extra = (subsets & ~passed).sum(axis=1)
         if len(trusted) and (np.array(values) + chance * extra).min() >= trusted_values[0]:
             subsets, orders = trusted, [o[passed[o]] for o in orders]
-    depth = max(POOL_DEPTH, int(1.5 * subsets[0].sum()))
+    depth = max(min(POOL_DEPTH, int(proxy.n_rows / ROWS_PER_DEPTH)), int(WIDEN * subsets[0].sum()))
     pool = usable.copy() if narrow else usable & ~readable
     pool |= subsets[0]
     for order in orders:
         pool[order[:depth]] = True
     subsets = subsets[~(subsets & ~whole_units(limits, pool)).any(axis=1)]
-    return Start(pool, subsets[:n_subsets], n_backed, stands_out)
+    poor = tuple(prefixes(limits, survey.orders[1][::-1], [1]))
+    return Start(pool, subsets, poor, n_backed, stands_out)
