@@ -63,6 +63,8 @@ def size_costs(n_rows: float, n_features: int, n_backed: int) -> NDArray[np.floa
     """
     choice, sizes = math.log(max(n_features, 2)), np.arange(n_features + 1)
     missing = np.maximum(min(n_backed, MOST_BACKED) - sizes, 0)
+    if n_backed <= min(MOST_BACKED, n_features / 4):  # the test, not the search, chose these few
+        sizes = np.maximum(sizes, n_backed)
     return choice * (PRICE * sizes**0.25 / math.sqrt(n_rows) + BACKING * missing / n_rows)
 
 
