@@ -93,7 +93,7 @@ def _is_measured(plan: Plan) -> bool:
     return plan.penalty is None and not has_known_range(plan.model)
 
 
-def _penalty(plan: Plan, judge: Judge, start: Start) -> Penalty:
+def penalty_for(plan: Plan, judge: Judge, start: Start) -> Penalty:
     """`judge` is narrowed to the pool."""
     if plan.penalty is not None:
         return linear_penalty(plan.penalty, plan.model, plan.limits.length)
@@ -137,7 +137,7 @@ def search(plan: Plan, rows: Rows) -> Selection:
     features = np.flatnonzero(start.pool)
     judge = judge.narrowed(features)
     optimizer = Optimizer(
-        Pool(plan.limits, features, _penalty(plan, judge, start)),
+        Pool(plan.limits, features, penalty_for(plan, judge, start)),
         x0=start.subsets[:, features] if len(start.subsets) else None,
         seed=plan.seed,
         n_jobs=plan.n_jobs,

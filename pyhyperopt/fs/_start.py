@@ -39,7 +39,7 @@ WIDEN = 1.5  # the least depth, in sizes of the best prefix
 PATIENCE = 2  # longer prefixes without a gain
 PLENTY = 30  # columns that pass alone; then only pairs are tested
 FEW_ROWS = 80  # below this, orders that fit the rows closely fit their noise
-CHANCE_GAIN = 2.0  # in ln(loss), for each untested column, in units of ln(columns) / rows
+CHANCE_GAIN = 2.0
 
 
 @dataclass(frozen=True)
@@ -196,9 +196,10 @@ def informed_start(
     if strict and not narrow and survey.passed.any():
         passed = survey.passed
         trusted, trusted_values = proxy.best_prefixes([o[passed[o]] for o in orders], n_backed)
-        chance = CHANCE_GAIN * np.log(len(usable)) / proxy.n_rows
-        extra = (subsets & ~passed).sum(axis=1)
-        if len(trusted) and (np.array(values) + chance * extra).min() >= trusted_values[0]:
+        # Untested columns are let in only by a prefix that gains more than chance would give it.
+        choice = (subsets & ~passed).sum(axis=1) * math.log(len(usable))
+        chance = CHANCE_GAIN * (choice / proxy.n_rows + 1 / math.sqrt(proxy.n_rows))
+        if len(trusted) and (np.array(values) + chance).min() >= trusted_values[0]:
             subsets, orders = trusted, [o[passed[o]] for o in orders]
     depth = max(min(POOL_DEPTH, int(proxy.n_rows / ROWS_PER_DEPTH)), int(WIDEN * subsets[0].sum()))
     pool = usable.copy() if narrow else usable & ~readable

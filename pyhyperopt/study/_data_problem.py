@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from pyhyperopt.fs._encoding import encode
 from pyhyperopt.fs._fitness import make_judge
 from pyhyperopt.fs._holdout import Holdout
-from pyhyperopt.fs._penalty import Penalty, default_penalty, effective_rows, linear_penalty
+from pyhyperopt.fs._penalty import Penalty, linear_penalty
 from pyhyperopt.fs._plan import Plan
-from pyhyperopt.fs._search import _start, _usable, search
+from pyhyperopt.fs._search import _start, _usable, penalty_for, search
 from pyhyperopt.fs._select import DEFAULTS, plan_for
 from pyhyperopt.fs._splits import Splits, laid_out, make_splits
 from pyhyperopt.fs._table import Rows, Table
@@ -47,13 +47,12 @@ def _by_algorithm(plan: Plan, splits: Splits, seed: int) -> tuple[Mask, History]
 
 def _penalty(plan: Plan, judge: Judge, splits: Splits) -> Penalty:
     """The one that `search` sets on these splits."""
-    model, target, n_features = plan.model, judge.target, plan.limits.length
     if plan.penalty is not None:
-        return linear_penalty(plan.penalty, model, n_features)
-    left_out = encode(plan.data.table, splits.rows, "minmax").left_out if model.built_in else {}
-    n_backed = _start(plan, judge, splits, _usable(plan, left_out)).n_backed
-    n_rows = effective_rows(target, splits.blocks)
-    return default_penalty(model, target, n_rows, n_features, n_backed)
+        return linear_penalty(plan.penalty, plan.model, plan.limits.length)
+    built_in = plan.model.built_in
+    left_out = encode(plan.data.table, splits.rows, "minmax").left_out if built_in else {}
+    start = _start(plan, judge, splits, _usable(plan, left_out))
+    return penalty_for(plan, judge.narrowed(np.flatnonzero(start.pool)), start)
 
 
 def _fitness(judge: Judge, penalty: Penalty, mask: Mask) -> float:
