@@ -10,6 +10,7 @@ from typing import Any
 
 from pyhyperopt import _checks
 from pyhyperopt._progress import Progress
+from pyhyperopt.fs._select import DEFAULTS
 from pyhyperopt.study._cell import Cell, Key, Record, key_of, run_cell
 from pyhyperopt.study._data_problem import DataProblem
 from pyhyperopt.study._entrants import Entrant, read_entrants
@@ -32,6 +33,11 @@ def _test_size(given: Any, preset: Any) -> float:
     if given is not None and _checks.real("test_size", given, 0, 1) == 1:
         raise ValueError("test_size=1 leaves no rows to select on. Use a share such as 0.3.")
     return float(given or 0)
+
+
+def _is_default(name: str, value: Any) -> bool:
+    usual = DEFAULTS.get(name)
+    return type(value) is type(usual) and value == usual
 
 
 def _check_settings(caller: str, settings: dict[str, Any], known: list[str]) -> None:
@@ -104,8 +110,8 @@ def compare(
         With the names and the run's number, it gives each run its seed and its split.
         By default that of `out`, or a fresh one.
     out : path, optional
-        A folder in which runs are saved as they end. A later call does only those that are missing
-        or failed, so it may also add runs, entrants and problems.
+        A folder in which runs are saved as they end. A later call does only the missing and
+        failed ones, so it may also add runs, entrants and problems.
     baseline : bool
         Add the entrant "all columns" on data sets.
     test_size : float, "auto" or None
@@ -116,7 +122,7 @@ def compare(
         ``joblib.parallel_config`` says otherwise, and native fitness uses all cores.
     progress : bool, optional
     **settings
-        ``max_evals``, ``preset`` and other arguments of `fs.select` or `optimize`, for all entrants.
+        ``max_evals``, ``preset`` and other arguments of `fs.select` or `optimize`, for everyone.
 
     Returns
     -------
@@ -135,6 +141,7 @@ def compare(
     old = None if folder is None else folder.read_manifest()
     seed = old["seed"] if old and seed is None else _checks.seed_of(seed)
     firsts = _first_cells(listed, entrants, settings, seed)
+    settings = {name: each for name, each in settings.items() if not _is_default(name, each)}
     # Run by run, so that a study which is cut short is still balanced.
     cells = [replace(cell, run=run) for run in range(runs) for cell in firsts]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -65,14 +66,7 @@ def _fitness(judge: Judge, penalty: Penalty, mask: Mask) -> float:
 def _by_own_optimizer(
     plan: Plan, judge: Judge, penalty: Penalty, cell: Cell
 ) -> tuple[Mask, History]:
-    def value_of(mask: Mask) -> float:
-        try:
-            plan.limits.starts(mask)
-        except ValueError:
-            return math.nan
-        return _fitness(judge, penalty, mask)
-
-    given = plan.search
+    value_of, given = partial(_fitness, judge, penalty), plan.search
     budget = evaluations_allowed(given, UNLIMITED)
     objective = Objective(value_of, plan.limits, budget, given.get("max_time"), given.get("target"))
     return objective._run(cell.entrant.algo, cell.seed)

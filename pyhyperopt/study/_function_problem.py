@@ -13,7 +13,7 @@ from pyhyperopt._fingerprint import objective_fingerprint, with_digests
 from pyhyperopt._objective import NativeObjective, _on_users_points, as_values, wants_maximum
 from pyhyperopt._optimizer import ARGUMENTS, Optimizer
 from pyhyperopt.study._cell import Cell, Record
-from pyhyperopt.study._identity import identity
+from pyhyperopt.study._identity import code_fingerprint, identity
 from pyhyperopt.study._objective import Objective, evaluations_allowed
 
 EVALUATIONS_PER_VARIABLE = 2000
@@ -46,7 +46,7 @@ class FunctionProblem:
         if isinstance(self.fn, NativeObjective):
             found["settings"]["function"] = objective_fingerprint(self.fn)
         else:
-            found["code"].append(objective_fingerprint(self.fn))
+            found["code"].append(code_fingerprint(self.fn))
         return found
 
     def _settings(self, cell: Cell) -> dict[str, Any]:

@@ -80,15 +80,24 @@ class Objective:
         with self._lock:
             return self._one(points) if points.ndim == 1 else np.array(list(map(self._one, points)))
 
+    def _is_allowed(self, point: NDArray[Any]) -> bool:
+        if not self._domain.masks:
+            return not np.isnan(point).any()
+        try:
+            self._domain.starts(point)
+        except ValueError:
+            return False
+        return True
+
     def _one(self, position: NDArray[np.float64]) -> float:
         best = self._history[-1][1] if self._history else math.inf
         late = self.nfev and time.monotonic() > self._deadline
         if self.nfev >= self._budget or late or best <= self._target:
             raise BudgetSpent
         self.nfev += 1
-        if np.isnan(position).any():
-            return math.inf
         point = position > 0.5 if self._domain.masks else position.clip(self._lower, self._upper)
+        if not self._is_allowed(point):
+            return math.inf
         try:
             value = self._value_of(point.copy())
         except Exception as error:

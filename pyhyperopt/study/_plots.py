@@ -139,7 +139,10 @@ def time(study: Study, problem: str | None, ax: Axes | None) -> Axes:
     ax = _axes_for(ax, len(seconds), least=2)
     colours = [_colour(study, each) for each in seconds.index]
     ax.bar_label(
-        ax.barh(range(len(seconds)), seconds, color=colours), fmt=" %.3g", fontsize="small"
+        ax.barh(range(len(seconds)), seconds, color=colours),
+        fmt="%.3g",
+        padding=3,
+        fontsize="small",
     )
     _label_rows(ax, seconds.index)
     ax.margins(x=0.15)
@@ -170,8 +173,15 @@ def critical_difference(result: Friedman, alpha: float, ax: Axes | None) -> Axes
         left = place < n_left
         edge, depth = (1 - margin, place) if left else (k + margin, k - 1 - place)
         ax.plot([rank, rank, edge], [0, top + depth, top + depth], color="0.4", linewidth=0.8)
-        label = f" {plain(algorithm)} ({rank:.2f}) "
-        ax.text(edge, top + depth, label, ha="right" if left else "left", va="center")
+        ax.annotate(
+            f"{plain(algorithm)} ({rank:.2f})",
+            (edge, top + depth),
+            (-4 if left else 4, 0),
+            textcoords="offset points",
+            ha="right" if left else "left",
+            va="center",
+            annotation_clip=False,
+        )
     for row, (first, last) in enumerate(bars):
         ends = [ranks[first] - margin / 4, ranks[last] + margin / 4]
         ax.plot(ends, [0.6 + 0.5 * row] * 2, color="black", linewidth=3)

@@ -34,7 +34,7 @@ th, td { padding: 0.2em 0.8em; border-bottom: 1px solid #e4e4e4; text-align: lef
 th { border-color: #888 }
 .numbers th + th, .numbers td + td { text-align: right }
 .numbers td + td { white-space: nowrap }
-img { width: 36em; max-width: 100%; vertical-align: top }
+img { width: 36em; max-width: 100%; vertical-align: top; margin-bottom: 1em }
 summary { cursor: pointer }
 .note { background: #fff4d6; padding: 0.5em 0.8em }
 </style></head><body>"""

@@ -181,8 +181,11 @@ class Study:
         by Wilcoxon's test with Holm's correction.
         """
         alpha, samples = _checks.real("alpha", alpha, 0, 1), self._samples(metric)
-        parts = {how: self._aggregated(samples, how) for how in ("mean", "std")}
-        parts["runs"] = self._aggregated(samples, "count").fillna(0).astype(int)
+        parts = {
+            how: self._aggregated(samples, how).reindex(columns=self.algorithms)
+            for how in ("mean", "std", "count")
+        }
+        parts["runs"] = parts.pop("count").fillna(0).astype(int)
         parts["best"] = parts["runs"] < 0
         for problem, losses in self._losses(metric).items():
             best = _statistics.best(losses, self._test(test, problem), alpha)

@@ -1,35 +1,60 @@
-"""Running cells through joblib. Workers only compute; their records come back to be saved."""
+"""Running cells where joblib says. Workers only compute; their records come back to be saved."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
 
 from pyhyperopt.study._cell import Cell, Key, Record, key_of, run_cell
 
+CELLS_PER_THREAD = 2  # that a cluster holds at once
 
-def _is_death(error: Exception) -> bool:
-    return isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker"  # Dask's
+
+def _on_joblib(cells: Iterator[Cell], n_jobs: int | None) -> Iterator[Record]:
+    alone = n_jobs is None and effective_n_jobs(None) == 1
+    threads = None if alone else 1  # or the workers already fill the cores
+    # A batch would hold finished cells back, and a memory map would be read-only.
+    parallel = Parallel(n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+    yield from parallel(delayed(run_cell)(cell, threads) for cell in cells)
+
+
+def _on_dask(cells: Iterator[Cell], backend: Any) -> Iterator[Record]:
+    """Through the backend's client: `Parallel` waits for ever for a task that Dask gives up."""
+    from distributed import as_completed
+
+    client = backend.client
+    running = as_completed(loop=client.loop)
+    try:
+        while True:
+            room = CELLS_PER_THREAD * max(1, sum(client.nthreads().values())) - running.count()
+            for cell in islice(cells, max(0, room)):
+                task = partial(run_cell, cell, 1)  # Dask would take an argument apart
+                running.add(client.submit(task, pure=False, **backend.submit_kwargs))
+            if running.is_empty():
+                return
+            yield next(running).result()
+    finally:
+        client.cancel(list(running.futures))
 
 
 def _on_workers(cells: list[Cell], n_jobs: int | None, sent: dict[Key, Cell]) -> Iterator[Record]:
     """Cells are in `sent` from when a worker may have them until their records are back."""
-    alone = n_jobs is None and effective_n_jobs(None) == 1
-    threads = None if alone else 1  # or the workers already fill the cores
-
-    def tasks() -> Iterator[Any]:
-        for cell in cells:
-            sent[cell.key] = cell
-            yield delayed(run_cell)(cell, threads)
-
-    # A batch would hold finished cells back, and a memory map would be read-only.
-    parallel = Parallel(n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    for record in parallel(tasks()):
+    sending = (sent.setdefault(cell.key, cell) for cell in cells)
+    backend, _ = get_active_backend()
+    on_cluster = type(backend).__name__ == "DaskDistributedBackend"
+    for record in _on_dask(sending, backend) if on_cluster else _on_joblib(sending, n_jobs):
         del sent[key_of(record)]
         yield record
+
+
+def _is_death(error: Exception) -> bool:
+    return isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker"  # Dask's
 
 
 def run_cells(cells: list[Cell], n_jobs: int | None) -> Iterator[Record]:
