@@ -98,7 +98,8 @@ def penalty_for(plan: Plan, judge: Judge, start: Start) -> Penalty:
     if plan.penalty is not None:
         return linear_penalty(plan.penalty, plan.model, plan.limits.length)
     n_rows = effective_rows(judge.target, judge.splits.blocks)
-    size_cost = size_costs(n_rows, plan.limits.length, start.n_backed)
+    n_backed = 0 if _is_measured(plan) else start.n_backed  # their price is set in ln(loss)
+    size_cost = size_costs(n_rows, plan.limits.length, n_backed)
     if isinstance(judge, NativeJudge) or not _is_measured(plan):
         return default_penalty(plan.model, judge.target, n_rows, size_cost)
     ends = np.vstack([start.subsets[:1], start.subsets[1:][-1:]])

@@ -156,6 +156,8 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
         orders.append(np.concatenate([steps.order[: steps.n_passed], together]))
     everything = owner[tested[evidence.order]]
     n_backed = len(np.unique(feature[passed & (by_strength < evidence.n_passed)]))
+    if proxy.judge.target.codes is None:  # a close fit leaves no doubt about the columns it omits
+        n_backed = min(n_backed, steps.n_passed)
     return _Survey(
         [first_mentions(np.concatenate([feature[order], everything])) for order in orders],
         np.isin(np.arange(len(readable)), feature[passed]),
