@@ -280,3 +280,18 @@ def test_folds_that_share_one_pass_keep_their_ties(isa, n_folds):
     expected = np.mean([oracles.knn_accuracy(X, y, *fold, 4) for fold in folds])
     fitness = Fitness(X, y, n_neighbors=4, cv=folds, scoring="accuracy", scale=None)
     assert fitness.score([1, 1, 1]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("scale", ["auto", "minmax", "standard", "rank", None])
+def test_sparse_columns_are_filled_and_scaled_as_dense_ones(scale):
+    from pyhyperopt.fs._encoding import scaled_matrix
+    from pyhyperopt.fs._table import Table
+
+    rng = np.random.default_rng(0)
+    X = rng.standard_cauchy((300, 60)) * (rng.random((300, 60)) < np.geomspace(0.001, 1, 60))
+    X[rng.random(X.shape) < 0.002] = np.nan
+    rows = rng.permutation(300)
+    with_zeros = np.vstack([X, np.zeros(60)])
+    dense, _ = scaled_matrix(Table(with_zeros), np.append(rows, 300), scale, n_fit=200)
+    thin, _ = scaled_matrix(Table(sparse.csr_array(X)), rows, scale, n_fit=200)
+    np.testing.assert_allclose(thin.toarray(), dense[:-1] - dense[-1], rtol=1e-9, atol=1e-12)

@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt import _floats
+from pyhyperopt.fs._blocks import Part, parts_of
 from pyhyperopt.fs._categories import Numbers, as_numbers
-from pyhyperopt.fs._scaling import SCALERS, Block
+from pyhyperopt.fs._scaling import SCALERS
 from pyhyperopt.fs._table import Rows, Table
 
-VALUES_IN_BLOCK = 2**17
 SPARSE_SHARE, FEWEST_TO_COMPRESS = 0.06, 200
 LARGEST = 1e300  # differences of anything larger could overflow
 
@@ -55,7 +55,12 @@ class Encoded:
             return self.columns
         if np.count_nonzero(self.columns) > SPARSE_SHARE * self.columns.size:
             return self.columns
-        return _compress(np.array_split(self.columns, self.columns.size // VALUES_IN_BLOCK + 1))
+        n_columns, n_rows = self.columns.shape
+        stored = np.flatnonzero(self.columns != 0)
+        starts = np.searchsorted(stored, n_rows * np.arange(n_columns + 1)).astype(np.int64)
+        return SparseColumns(
+            self.columns.take(stored), starts, (stored % n_rows).astype(np.int32), n_rows
+        )
 
 
 class _Encoder:
@@ -69,48 +74,55 @@ class _Encoder:
         self.has_gaps = np.zeros(len(self.feature_of), bool)
         self.varies = np.zeros(len(self.feature_of), bool)
 
-    def _read(self, columns: slice) -> Block:
-        """For sparse input there is one more row, of zeros, to learn what zero becomes."""
-        part = self.numbers.matrix[:, columns]
-        block = np.zeros((part.shape[1], len(self.rows) + self.sparse))
-        block[:, : len(self.rows)] = part.T.toarray() if self.sparse else part.T
-        return block
-
-    def _fill_gaps(self, block: Block, columns: slice) -> None:
+    def _fill_gaps(self, part: Part) -> None:
+        columns, block, rows, n_fit, _ = part
         if max(block.max(), -block.min()) <= LARGEST:  # false with NaN too
             return
         too_large = np.abs(block) > LARGEST
         if too_large.any():
-            column, row = np.argwhere(too_large)[0]
+            column, place = np.argwhere(too_large)[0]
             raise ValueError(
-                f"X has an infinite or too large value ({block[column, row]}) in column "
-                f"{self.table.names[self.feature_of[columns][column]]!r}, row {self.rows[row]}. "
-                "Replace it with a finite number, or with NaN for a gap."
+                f"X has an infinite or too large value ({block[column, place]}) in column "
+                f"{self.table.names[self.feature_of[columns[column]]]!r}, row "
+                f"{self.rows[rows[column, place]]}. Replace it with a finite number, or with NaN "
+                "for a gap."
             )
         gaps = np.isnan(block)
         self.has_gaps[columns] = gaps.any(axis=1)
-        known = self.n_fit - gaps[:, : self.n_fit].sum(axis=1, keepdims=True)
-        ordered = np.nan_to_num(np.sort(block[:, : self.n_fit], axis=1))  # gaps sort last
+        known = n_fit - gaps[:, :n_fit].sum(axis=1, keepdims=True)
+        ordered = np.nan_to_num(np.sort(block[:, :n_fit], axis=1))  # gaps sort last
         middle = np.take_along_axis(ordered, np.hstack([(known - 1) // 2, known // 2]), axis=1)
         np.copyto(block, middle.mean(axis=1, keepdims=True), where=gaps)
 
-    def blocks(self, centred: bool) -> Iterator[tuple[slice, Block]]:
-        """Scaled blocks. If `centred`, each column is shifted to keep its precision in float32."""
+    def parts(self, centred: bool) -> Iterator[Part]:
+        """Scaled blocks. If `centred`, each column is shifted to keep its precision in float32,
+        which also makes its usual value 0."""
         indicator = np.isin(self.feature_of, self.numbers.categorical)
         identifier = np.isin(self.feature_of, self.numbers.identifiers)
-        step = max(1, VALUES_IN_BLOCK // len(self.rows))
-        for first in range(0, len(self.feature_of), step):
-            columns = slice(first, first + step)
-            raw = self._read(columns)
-            self._fill_gaps(raw, columns)
-            self.varies[columns] = (raw[:, : self.n_fit] != raw[:, :1]).any(axis=1)
+        for part in parts_of(self.numbers.matrix, self.n_fit):
+            columns, raw, _, n_fit, hidden = part
+            self._fill_gaps(part)
+            self.varies[columns] = (raw[:, :n_fit] != raw[:, :1]).any(axis=1)
             as_given = raw[indicator[columns]]
-            block, origin, spread = SCALERS[self.scale](raw, self.n_fit)
-            block -= _floats.centres(block[:, : self.n_fit]) if centred else origin
+            block, origin, spread = SCALERS[self.scale](raw, n_fit, hidden)
+            block -= _floats.centres(block[:, :n_fit]) if centred else origin
             block /= np.where(spread > 0, spread, 1)
             block[indicator[columns]] = as_given
             block[identifier[columns]] = 0
-            yield columns, block
+            yield part._replace(block=block)
+
+    def compress(self, blocks: Iterable[tuple[Part, NDArray[Any]]]) -> Any:
+        """A CSC matrix of what is not 0 in the blocks of a sparse table."""
+        from scipy.sparse import csc_matrix
+
+        cells = []
+        for part, block in blocks:
+            at = np.nonzero(block[:, :-1])
+            cells.append(
+                (block[at], part.rows[at].astype(np.int32), part.columns[at[0]].astype(np.int32))
+            )
+        values, rows, columns = map(np.concatenate, zip(*cells, strict=True))
+        return csc_matrix((values, (rows, columns)), shape=self.numbers.matrix.shape)
 
     def left_out(self) -> dict[int, str]:
         useful = np.logical_or.reduceat(self.varies, self.numbers.spans[:, 0])
@@ -118,16 +130,13 @@ class _Encoder:
         return reasons | dict.fromkeys(self.numbers.identifiers, "identifier")
 
 
-def _compress(blocks: Iterable[NDArray[np.float32]]) -> SparseColumns:
-    """Centring has made a column's usual value 0."""
-    values, counts, rows = [], [], []
-    for block in blocks:
-        columns, places = np.divmod(np.flatnonzero(block != 0), block.shape[1])
-        values.append(block[columns, places])
-        counts.append(np.bincount(columns, minlength=len(block)))
-        rows.append(places.astype(np.int32))
-    starts = np.append(0, np.cumsum(np.concatenate(counts), dtype=np.int64))
-    return SparseColumns(np.concatenate(values), starts, np.concatenate(rows), block.shape[1])
+def _from_csc(matrix: Any) -> SparseColumns:
+    return SparseColumns(
+        matrix.data,
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int32),
+        matrix.shape[0],
+    )
 
 
 def encode(table: Table, rows: Rows, scale: str | None, n_fit: int | None = None) -> Encoded:
@@ -136,15 +145,15 @@ def encode(table: Table, rows: Rows, scale: str | None, n_fit: int | None = None
     encoder = _Encoder(table, rows, n_fit, scale)
     unit = 1.0
     if scale is None:  # scaled values are in range already; these need a pass to find theirs
-        unit = _floats.unit_for(max(np.abs(block).max() for _, block in encoder.blocks(True)))
-    blocks = ((columns, _floats.narrow(block, unit)) for columns, block in encoder.blocks(True))
+        unit = _floats.unit_for(max(np.abs(part.block).max() for part in encoder.parts(True)))
+    blocks = ((part, _floats.narrow(part.block, unit)) for part in encoder.parts(True))
     result: NDArray[np.float32] | SparseColumns
     if encoder.sparse:
-        result = _compress(block[:, :-1] for _, block in blocks)
+        result = _from_csc(encoder.compress(blocks))
     else:
         result = np.empty((len(encoder.feature_of), len(rows)), np.float32)
-        for columns, block in blocks:
-            result[columns] = block
+        for part, block in blocks:
+            result[part.columns] = block
     filled = np.unique(encoder.feature_of[encoder.has_gaps]).tolist()
     numbers = encoder.numbers
     left_out = encoder.left_out()
@@ -162,10 +171,9 @@ def scaled_matrix(
     Sparse columns are not shifted, so that zero stays zero.
     """
     encoder = _Encoder(table, rows, n_fit, scale)
-    blocks = (block for _, block in encoder.blocks(False))
-    if not encoder.sparse:
-        return np.concatenate(list(blocks)).T, encoder.numbers.spans
-    from scipy import sparse
-
-    parts = [sparse.csr_matrix(block[:, :-1] - block[:, -1:]) for block in blocks]
-    return sparse.vstack(parts).T.tocsc(), encoder.numbers.spans
+    parts = encoder.parts(False)
+    if encoder.sparse:
+        matrix = encoder.compress((part, part.block - part.block[:, -1:]) for part in parts)
+    else:
+        matrix = np.concatenate([part.block for part in parts]).T
+    return matrix, encoder.numbers.spans

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt.fs._encoding import VALUES_IN_BLOCK, Encoded
+from pyhyperopt.fs._blocks import VALUES_IN_BLOCK
+from pyhyperopt.fs._encoding import Encoded
 from pyhyperopt.fs._exact import (
     LENGTH,
     Indices,
