@@ -21,6 +21,15 @@ from pyhyperopt._result import Result, make_result
 
 FORMAT = "pyhyperopt checkpoint"
 VERSION = 1
+# Settings that are stored as digests, in users' words.
+DIGESTED = {
+    "lower": "bounds",
+    "upper": "bounds",
+    "starts": "starting points or data",
+    "unit_of": "kept or grouped columns",
+    "size_cost": "data or penalty",
+    "columns": "data or columns",
+}
 
 
 class CheckpointError(ValueError):
@@ -45,6 +54,13 @@ def _decode(line: bytes) -> dict[str, Any] | None:
     return record if isinstance(record, dict) else None
 
 
+def _flat(settings: dict[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        flat |= _flat(value) if isinstance(value, dict) else {key: value}
+    return flat
+
+
 def _restore(stored: dict[str, Any]) -> Any:
     if "members" in stored:
         return np.isin(np.arange(stored["of"]), stored["members"])
@@ -53,7 +69,12 @@ def _restore(stored: dict[str, Any]) -> Any:
 
 class Checkpoint:
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | os.PathLike) or Path(path).is_dir():
+            raise TypeError(
+                f"checkpoint={path!r} is not the path of a file. Give one, as in 'run.ckpt'."
+            )
         self.path = Path(path).absolute()
+        self._unsaved = b""  # kept until it is written, so that a failed write leaves no hole
         self.header: dict[str, Any] | None = None
         self._end = 0  # of the intact lines
         self._saved_best: float | None = None
@@ -121,12 +142,11 @@ class Checkpoint:
         """Replays what the file holds into a fresh run."""
         if self.header is None:
             return
-        theirs, ours = self.header["settings"], json.loads(json.dumps(settings))
+        theirs, ours = _flat(self.header["settings"]), _flat(json.loads(json.dumps(settings)))
         for key in ours | theirs:
             if ours.get(key) != theirs.get(key):
-                raise self.refusal(
-                    f"it has {key}={theirs.get(key)!r:.80}, not {ours.get(key)!r:.80}"
-                )
+                values = f"it has {key}={theirs.get(key)!r:.80}, not {ours.get(key)!r:.80}"
+                raise self.refusal(f"its {DIGESTED[key]} differ" if key in DIGESTED else values)
         for record in self._records():
             if not run.replay(base64.b64decode(record["journal"])):
                 raise self.refusal("its points are not those that this search proposes")
@@ -145,19 +165,19 @@ class Checkpoint:
         self.header, self._end = _decode(line), len(line)
 
     def append(self, run: core.Run, store: Any) -> None:
-        journal = run.take_journal()
-        if not journal:
+        self._unsaved += run.take_journal()
+        if not self._unsaved:
             return
         record = {"nfev": run.nfev, "nit": run.nit, "stop": run.stop}
         point, value, *_ = run.report()
         if value != self._saved_best:
             record |= {"fun": value, "best": store(point)}  # type: ignore[dict-item]
-            self._saved_best = value
-        line = _encode(record | {"journal": base64.b64encode(journal).decode()})
+        line = _encode(record | {"journal": base64.b64encode(self._unsaved).decode()})
         with self.path.open("r+b") as file:
             file.seek(self._end)
             file.write(line)
-        self._end += len(line)
+            file.truncate()
+        self._end, self._unsaved, self._saved_best = self._end + len(line), b"", value
 
 
 def read_checkpoint(path: str | os.PathLike[str]) -> Result:

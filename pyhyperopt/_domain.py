@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._variables import Choice, Real, Variable
+from pyhyperopt._variables import Choice, Real, Variable, stable_repr
 
 BOUNDS_EXAMPLE = "bounds=[(-5, 5)] * 10, one (low, high) pair for each variable"
 
@@ -93,11 +92,6 @@ class Box(Domain):
         return rows
 
 
-def stable_repr(value: Any) -> str:
-    """A repr without the memory address, which differs between processes."""
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
-
-
 class Named(Box):
     plain = False
 
@@ -151,7 +145,7 @@ class Named(Box):
     def store(self, point: NDArray[Any]) -> dict[str, Any]:
         named = self.show(point)
         for name, value in named.items():
-            simple = isinstance(value, str | int | float | None)
+            simple = type(value) in (str, int, float, bool, type(None))
             if isinstance(self.variables[name], Choice) and not simple:
                 named[name] = stable_repr(value)
         return {"named": {str(name): value for name, value in named.items()}}

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import ctypes
 import hashlib
-from collections.abc import Mapping
+import os
+from collections import deque
+from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import islice
+from numbers import Number
+from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from pyhyperopt._domain import stable_repr
 from pyhyperopt._objective import NativeObjective, is_ioh
+from pyhyperopt._variables import stable_repr
+
+MOST_ITEMS, MOST_TRAITS = 1000, 20_000
 
 
 def digest(*arrays: Any) -> str:
@@ -28,39 +36,63 @@ def with_digests(settings: Any) -> Any:
     return digest(settings) if isinstance(settings, np.ndarray) else settings
 
 
-def _trait(value: Any) -> str:
-    """Lists and objects count only by type, since objectives keep tallies in them."""
-    if isinstance(value, np.ndarray) and value.dtype != object:
-        return digest(value)
-    return (
-        stable_repr(value) if isinstance(value, int | float | str | tuple) else type(value).__name__
-    )
+def _parts(value: Any) -> list[Any]:
+    """What a function, container or object is made of."""
+    if isinstance(value, partial):
+        return [value.func, value.args, value.keywords]
+    if isinstance(value, MethodType):
+        return [value.__func__, value.__self__]
+    if isinstance(value, BuiltinMethodType):
+        return [value.__self__]
+    if isinstance(value, CodeType):
+        return [value.co_code, value.co_names, value.co_consts]
+    if isinstance(value, FunctionType):
+        used = [value.__globals__.get(name) for name in _names_in(value.__code__)]
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, value.__closure__, used]
+    if isinstance(value, CellType):
+        try:
+            return [value.cell_contents]
+        except ValueError:  # not yet bound
+            return []
+    if isinstance(value, Mapping):
+        return list(islice(value.items(), MOST_ITEMS))
+    if isinstance(value, list | tuple):
+        return [len(value), *value[:MOST_ITEMS]]
+    if isinstance(value, np.ndarray):
+        return value.flat[:MOST_ITEMS].tolist()
+    if hasattr(value, "to_numpy"):
+        return [value.to_numpy()]
+    return [type(value).__dict__.get("__call__"), getattr(value, "__dict__", None)]
 
 
-def _traits(fn: Any) -> list[str]:
-    if isinstance(fn, partial):
-        return [*_traits(fn.func), *map(_trait, (*fn.args, *fn.keywords.values()))]
-    if is_ioh(fn):
-        return [stable_repr(fn.meta_data)]
-    owner = getattr(fn, "__self__", fn)
-    code = getattr(fn, "__code__", None) or getattr(type(fn).__call__, "__code__", None)
-    name = getattr(fn, "__qualname__", type(fn).__qualname__)
-    if code is None:
-        return [name, str(id(fn))]  # nothing to go by, so never taken on trust
-    known = getattr(fn, "__globals__", {})
-    values = [
-        *code.co_consts,
-        *code.co_names,
-        *(getattr(fn, "__defaults__", None) or ()),
-        *(cell.cell_contents for cell in getattr(fn, "__closure__", None) or ()),
-        *(known[used] for used in code.co_names if used in known),
-        *getattr(owner, "__dict__", {}).values(),
-    ]
-    return [name, code.co_code.hex(), *map(_trait, values)]
+def _names_in(code: CodeType) -> list[str]:
+    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
+    return [*code.co_names, *(name for each in inner for name in _names_in(each))]
+
+
+def _traits(fn: Any) -> Iterator[str]:
+    """The nearest things that `fn` reaches first, up to a limit."""
+    waiting, seen = deque([fn]), {}
+    for _ in range(MOST_TRAITS):
+        if not waiting:
+            return
+        value = waiting.popleft()
+        if isinstance(value, Number | str | bytes | type | ModuleType | np.generic | None):
+            yield getattr(value, "__name__", None) or repr(value)
+        elif isinstance(value, np.ndarray) and value.dtype != object:
+            yield digest(value)
+        elif is_ioh(value):
+            yield stable_repr(value.meta_data)
+        elif id(value) not in seen:
+            seen[id(value)] = value  # kept alive, so that its id stays its own
+            yield str(getattr(value, "__name__", "")) + type(value).__name__
+            if isinstance(value, ctypes._CFuncPtr) or hasattr(value, "address"):  # type: ignore[attr-defined]
+                yield os.urandom(8).hex()  # compiled code shows nothing, so is never taken on trust
+            waiting.extend(_parts(value))
 
 
 def objective_fingerprint(fn: Any) -> str:
-    """Equal for the same code on the same constants. For Python code, unequal proves nothing."""
+    """Equal for the same code on the same data. For Python code, unequal proves nothing."""
     native = isinstance(fn, NativeObjective)
-    traits = fn._identity() if native else _traits(fn)
+    traits = fn._identity() if native else list(_traits(fn))
     return ("native " if native else "") + hashlib.sha256(repr(traits).encode()).hexdigest()[:16]

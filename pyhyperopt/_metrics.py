@@ -39,4 +39,10 @@ def opf_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 
     For two classes it is balanced accuracy. A constant prediction scores 0.5.
     """
+    claimed = np.asarray(y_pred)
+    if (
+        claimed.dtype.kind == "f"
+        and not np.isin(claimed[claimed != np.round(claimed)], y_true).all()
+    ):
+        raise ValueError("y_pred holds fractions. Give predicted labels, not scores or chances.")
     return label_score("opf_accuracy", y_true, y_pred)

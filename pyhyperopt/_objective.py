@@ -61,6 +61,8 @@ def wants_maximum(fn: Any) -> bool:
 def as_values(given: Any, count: int, source: str) -> NDArray[np.float64]:
     """One real number for each of `count` points."""
     values = np.asarray(given)
+    if hasattr(given, "mask") and isinstance(given, np.ma.MaskedArray):
+        values = np.ma.filled(given.astype(np.float64), np.nan)
     if values.dtype == object and all(hasattr(each, "__float__") for each in values.flat):
         values = values.astype(np.float64)
     if values.dtype.kind not in "fiub":

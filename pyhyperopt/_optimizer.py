@@ -6,7 +6,7 @@ import math
 import os
 import threading
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from pyhyperopt import _checks
 from pyhyperopt._domain import domain_of
@@ -157,6 +157,9 @@ class Optimizer:
             self._run, self._reported_nit = run, run.nit
         return self._run
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("An Optimizer cannot be pickled. Pass checkpoint= to save and resume it.")
+
     @property
     def done(self) -> bool:
         """Whether the search has stopped."""
@@ -216,7 +219,7 @@ class Optimizer:
             self._drive(**how)
             if not self._direction_given and wants_maximum(fn):
                 self._turn_to_maximum(fn)
-            self._n_asked, self._reported_nit = 0, self._resumed().nit
+            self._n_asked, self._reported_nit, self._halted = 0, self._resumed().nit, False
             vectorized, n_jobs = self._driving["vectorized"], self._driving["n_jobs"]
             with open_objective(
                 fn, self._domain, self._variant, vectorized=vectorized, n_jobs=n_jobs

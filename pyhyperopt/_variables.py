@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from pyhyperopt import _checks
+
+
+def stable_repr(value: Any) -> str:
+    """A repr without the memory address, which differs between processes."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 
 @dataclass(frozen=True)
@@ -94,6 +100,9 @@ class Choice:
         for index, candidate in enumerate(self.values):  # 1 == True == 1.0, so types come first
             if candidate is value or (type(candidate) is type(value) and candidate == value):
                 return index
+        stored = [stable_repr(each) for each in self.values]  # as a checkpoint has them
+        if isinstance(value, str) and value in stored:
+            return stored.index(value)
         if value not in self.values:
             raise ValueError(f"{name}={value!r} is not one of {list(self.values)!r}.")
         return self.values.index(value)

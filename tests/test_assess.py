@@ -6,7 +6,13 @@ import pandas as pd
 import pytest
 import sklearn
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    LeaveOneGroupOut,
+    PredefinedSplit,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -114,3 +120,44 @@ def test_a_refit_keeps_nothing(blobs):
     X, y = blobs(70, 5, seed=3)
     assert selector.fit(X, y).get_support().tolist() == select(X, y, seed=0).support.tolist()
     assert not hasattr(selector, "feature_names_in_")
+
+
+@pytest.mark.parametrize("scoring", ["balanced_accuracy", "f1_macro", "roc_auc"])
+def test_a_rare_class_does_not_lift_noise_above_chance(scoring):
+    X, y = np.random.default_rng(0).normal(size=(60, 5)), np.arange(60) < 2
+    found = assess(X, y, scoring=scoring, seed=0)
+    assert max(found.score, found.baseline) < 0.55
+    assert "5 folds, pooled" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("scoring", "estimator"),
+    [("mcc", "knn"), ("roc_auc", "opf"), ("roc_auc", LogisticRegression())],
+)
+def test_groups_left_out_one_by_one_are_pooled(scoring, estimator):
+    groups = np.arange(40) // 4
+    X = np.random.default_rng(0).normal(size=(40, 2)) + 20 * (groups % 2)[:, None]
+    same = {"groups": groups, "scoring": scoring, "estimator": estimator, "max_evals": 3}
+    assert assess(X, groups % 2, LeaveOneGroupOut(), **same).score == 1
+    assert (
+        select(X, groups % 2, cv=LeaveOneGroupOut().split(X, groups=groups), **same).search_score
+        == 1
+    )
+
+
+def test_inner_splits_of_the_whole_table_serve_every_outer_fold(blobs):
+    X, y = blobs(90)
+    expected = assess(X, y, 3, cv=list(KFold(3).split(X)), seed=0).score
+    for cv in (KFold(3).split(X), PredefinedSplit(np.arange(90) // 30)):
+        assert assess(X, y, 3, cv=cv, seed=0).score == expected
+
+
+def test_selector_passes_dates_and_mixed_rows_through(blobs):
+    X, y = blobs(60, 2)
+    frame = pd.DataFrame(X, columns=["a", "b"]).assign(day=pd.date_range("2020", periods=60))
+    assert (
+        Selector(keep="a", max_features=1).fit_transform(frame, y)[:, 0].tolist()
+        == X[:, 0].tolist()
+    )
+    rows = [[value, "text"] for value in X[:, 0].tolist()]
+    assert Selector().fit_transform(rows, y)[:, 0].tolist() == X[:, 0].tolist()

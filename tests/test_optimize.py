@@ -295,3 +295,21 @@ ph.optimize(ph.functions.sphere(2), max_evals=50)
 print(sorted({"scipy", "sklearn", "pandas", "joblib", "tqdm"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_a_masked_value_never_wins(vectorized):
+    result = ph.optimize(
+        lambda x: 1 + np.ma.sqrt(x).sum(axis=-1),
+        [(-5, 5)],
+        "PSO",
+        vectorized=vectorized,
+        max_evals=90,
+    )
+    assert result.fun >= 1
+
+
+def test_run_goes_on_after_a_callback_stop():
+    optimizer = ph.Optimizer(BOX, "PSO", max_evals=500)
+    assert optimizer.run(bowl, callback=lambda result: True).nfev == 60
+    assert optimizer.run(bowl, callback=None).nfev == 500

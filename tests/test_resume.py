@@ -1,7 +1,9 @@
 import subprocess
 import sys
+from itertools import count
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
@@ -37,14 +39,14 @@ ph.optimize(bowl, {BOX}, seed=3, checkpoint=sys.argv[1], **{SAME})
 
 
 def test_a_noisy_objective_resumes_without_an_extra_call(tmp_path):
-    rng, calls = np.random.default_rng(0), []
+    rng, calls = np.random.default_rng(0), count()
 
     def noisy(x):
-        calls.append(x)
+        next(calls)
         return bowl(x) + rng.normal()
 
     ph.optimize(noisy, BOX, checkpoint=tmp_path / "run", callback=lambda result: True, **SAME)
-    assert ph.optimize(noisy, BOX, checkpoint=tmp_path / "run", **SAME).nfev == len(calls) == 400
+    assert ph.optimize(noisy, BOX, checkpoint=tmp_path / "run", **SAME).nfev == next(calls) == 400
 
 
 @pytest.mark.parametrize(
@@ -109,3 +111,37 @@ def test_a_selection_resumes_and_refuses_other_data(tmp_path, blobs, estimator):
     X[0, resumed.indices[0]] += 0.01
     with pytest.raises(ph.CheckpointError):
         ph.fs.select(X, y, checkpoint=tmp_path / "run", **same)
+
+
+@pytest.mark.parametrize("hold", [dict, pd.Series, lambda data: data.copy().get])
+def test_the_same_code_on_other_data_is_another_problem(tmp_path, hold):
+    def objective(centre):
+        data = hold({"m": centre})
+        return lambda x: bowl(x - (data("m") if callable(data) else data["m"]))
+
+    ph.optimize(objective(1), BOX, checkpoint=tmp_path / "run", **SAME)
+    with pytest.raises(ph.CheckpointError):
+        ph.optimize(objective(-3), BOX, checkpoint=tmp_path / "run", **SAME)
+
+
+def test_a_failed_write_leaves_no_hole(tmp_path):
+    path = tmp_path / "run"
+    optimizer = ph.Optimizer(BOX, checkpoint=path, seed=0, **SAME)
+    optimizer.tell([bowl(x) for x in optimizer.ask()])
+    path.rename(tmp_path / "away")
+    with pytest.raises(FileNotFoundError):
+        optimizer.tell([bowl(x) for x in optimizer.ask()])
+    (tmp_path / "away").rename(path)
+    expected = optimizer.run(bowl)
+    assert ph.optimize(bowl, BOX, checkpoint=path, **SAME).fun == expected.fun
+
+
+def test_a_stored_choice_can_start_a_new_search(tmp_path):
+    space = {"layers": ph.Choice([(8,), (8, 8)]), "k": ph.Choice(np.arange(3))}
+    first = ph.optimize(
+        lambda p: p["k"] - len(p["layers"]), space, checkpoint=tmp_path / "run", **SAME
+    )
+    assert (
+        ph.optimize(lambda p: 0, space, x0=ph.read_checkpoint(tmp_path / "run").x, max_evals=1).x
+        == first.x
+    )

@@ -8,10 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GroupKFold, KFold, LeaveOneGroupOut, TimeSeriesSplit
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import pyhyperopt as ph
 from pyhyperopt.fs import select
@@ -233,6 +236,15 @@ def test_classes_with_one_or_two_rows(blobs, arguments):
         (np.random.default_rng(0).integers(18, 80, 280), "regression"),
         (np.random.default_rng(0).poisson(25, 280), "regression"),
         (np.arange(280) % 5 / 2, "regression"),
+        (np.arange(280) % 56 + 18, "regression"),
+        (
+            np.repeat(np.arange(24), [*range(2, 22, 2), 30, 30, 30, *range(12, 1, -1)])[
+                :280
+            ].tolist()
+            + [0] * 3,
+            "regression",
+        ),
+        (pd.Categorical(np.arange(280) % 3 / 2), "classification"),
         (np.arange(280) % 70, "classification"),
         (np.arange(280) % 28 * 10 + 65, "classification"),
         (np.arange(280) % 3 - 1.0, "classification"),
@@ -284,7 +296,7 @@ def test_conflicts_are_refused(frame, arguments, error, message):
         select(*frame, **arguments)
 
 
-@pytest.mark.parametrize("name", ["id", "Patient ID", "sample_id", "SampleId", "Unnamed: 0"])
+@pytest.mark.parametrize("name", ["id", "Patient ID", "sample_id", "SampleId", "Unnamed: 0", "n"])
 def test_a_serial_number_cannot_give_away_a_sorted_class(name):
     rng = np.random.default_rng(0)
     X = pd.DataFrame(
@@ -294,3 +306,76 @@ def test_a_serial_number_cannot_give_away_a_sorted_class(name):
     assert select(X, y, seed=0).left_out == {name: "identifier"}
     assessed = ph.fs.assess(X, y, seed=0)
     assert max(assessed.score, assessed.baseline) < 0.7
+
+
+@pytest.mark.parametrize("mark", ["?", " NA", "oops"])
+def test_a_stray_word_among_numbers_is_a_gap(frame, mark):
+    X = frame[0].astype({"a": object})
+    X.loc[5, "a"] = mark
+    found = select(X, frame[1], max_evals=1)
+    assert (found.filled, found.encoded, found.left_out) == (["a"], [], {})
+
+
+def test_codes_and_repeated_ids_are_identifiers_but_rare_labels_are_not(frame):
+    X = frame[0].assign(
+        barcode=[f"{7 * i:05}" for i in range(90)],
+        patientid=np.arange(90) // 3,
+        rare=[*"abcdefgh", *[None] * 82],
+    )
+    found = select(X, frame[1], max_evals=1)
+    assert (found.left_out, found.encoded) == (
+        {"barcode": "identifier", "patientid": "identifier"},
+        ["rare"],
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"keep": [0] * 8 + [1, 1]},
+        {"keep": pd.Series([True, True] + [False] * 8, index=list("jihgfedcba"))},
+        {"keep": "j", "feature_groups": {"j": "p", "a": "q", "i": "p"}},
+        {"keep": "j", "feature_groups": [None] * 8 + ["g", "g"]},
+    ],
+)
+def test_masks_and_labels_name_the_columns_that_users_mean(frame, arguments):
+    assert select(*frame, max_features=2, max_evals=1, **arguments).names == ["i", "j"]
+
+
+def test_numbers_name_columns_that_have_numbers_for_names(frame):
+    X = frame[0].set_axis(range(1, 11), axis=1)
+    assert select(X, frame[1], keep=[3], max_features=1, max_evals=1).names == [3]
+
+
+@pytest.mark.parametrize(
+    "y", [[np.nan] + ["a", "b"] * 44 + ["a"], np.ma.masked_equal(np.arange(90) % 9, 8)]
+)
+def test_missing_labels_are_refused(frame, y):
+    with pytest.raises(ValueError, match="missing"):
+        select(frame[0], y)
+
+
+@pytest.mark.parametrize(("text", "numbers"), [(["kind"], list("abc")), ([3], slice(0, 3))])
+def test_a_column_transformer_follows_the_subset(frame, text, numbers):
+    X = frame[0][list("abc")].assign(kind=np.array(list("xyz"))[frame[1]])
+    columns = make_column_transformer((StandardScaler(), numbers), (OneHotEncoder(), text))
+    fitness = ph.fs.Fitness(X, frame[1], make_pipeline(columns, LogisticRegression()), cv=2)
+    assert fitness.score([0, 0, 0, 1]) == 1 > fitness.score([0, 1, 1, 0])
+
+
+@pytest.mark.parametrize("scoring", ["roc_auc", "neg_log_loss", "accuracy"])
+@pytest.mark.parametrize("classes", [1, 2])
+def test_a_class_of_one_row_with_a_users_estimator(blobs, scoring, classes):
+    X, y = blobs(40, 3, classes)
+    y[0] = 5
+    assert np.isfinite(
+        select(X, y, estimator=LogisticRegression(), scoring=scoring, max_evals=2).search_score
+    )
+
+
+def test_a_sparse_frame_stays_sparse(blobs):
+    X, y = blobs(80, 40)
+    X[X < 1] = 0
+    fitness = ph.fs.Fitness(pd.DataFrame(X).astype(pd.SparseDtype(float, 0)), y)
+    assert len(fitness._judge.encoded.columns.values) == np.count_nonzero(X)
+    assert fitness.score([1] * 40) == ph.fs.Fitness(X, y).score([1] * 40)

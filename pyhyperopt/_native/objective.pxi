@@ -32,7 +32,7 @@ cdef double as_number(value) except? -1:
     if isinstance(value, float):
         return value
     if isinstance(value, cnp.ndarray) and value.size == 1:
-        value = value.item()
+        value = np.nan if np.any(getattr(value, "mask", False)) else value.item()
     if not isinstance(value, (complex, np.complexfloating, cnp.ndarray)):
         try:
             return value

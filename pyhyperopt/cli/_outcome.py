@@ -53,7 +53,7 @@ class Outcome:
             return [search]
         return [
             f"Held-out {held.scoring}: {held.score:.4f} (the whole selection repeated in "
-            f"{len(held.scores)} fold(s), from {held.scores.min():.4f} to {held.scores.max():.4f})",
+            f"{held.spread})",
             f"Baseline with all columns: {held.baseline:.4f}",
             search,
         ]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt._progress import Progress
-from pyhyperopt.fs._holdout import Holdout
+from pyhyperopt.fs._holdout import Holdout, pooled_score
 from pyhyperopt.fs._search import search
 from pyhyperopt.fs._select import plan_for
 from pyhyperopt.fs._selection import Selection, listing, wrapped
@@ -40,6 +40,8 @@ class Assessment:
     ----------
     scores, baselines : ndarray
         For each outer fold, the score of the columns selected without it, and of all columns.
+        If a fold misses a class, or rows or groups are left out one by one, any score that is not
+        a mean over rows is taken once, on the pooled predictions, and these have one entry.
     score, baseline : float
         Their means.
     scoring : str
@@ -80,6 +82,14 @@ class Assessment:
         """Nogueira's index: 1 if every fold selects the same columns, about 0 by chance."""
         return nogueira_stability(self._supports)
 
+    @property
+    def spread(self) -> str:
+        """How the folds' scores differ, in words."""
+        n_folds = len(self.selections)
+        if len(self.scores) == 1:
+            return "one split" if n_folds == 1 else f"{n_folds} folds, pooled"
+        return f"{n_folds} folds, from {min(self.scores):.4f} to {max(self.scores):.4f}"
+
     def most_frequent(self) -> list[tuple[Any, float]]:
         """The name and frequency of each column that any fold selected, most frequent first."""
         shares, columns = self._supports.mean(axis=0), self.selections[0].columns
@@ -93,7 +103,7 @@ class Assessment:
             [
                 f"Held-out {self.scoring} {self.score:.4g} with {supports.sum(axis=1).mean():.1f} "
                 f"columns, against {self.baseline:.4g} with all {supports.shape[1]:,}.",
-                f"{len(self.scores)} folds, from {min(self.scores):.4g} to {max(self.scores):.4g}. "
+                f"{self.spread}. "
                 f"Stability {self.stability:.2f} (1: always the same columns, 0: chance).",
                 f"Most often selected: {listing(frequent, 10)}",
             ]
@@ -133,26 +143,34 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
     )
     folds = [(outer.rows[train], outer.rows[test]) for train, test in outer]
     scoring = plan.model.for_reporting().scoring
-    if (
-        isinstance(scoring, str)
+    # Where a fold misses a class, its own score would flatter or have no value.
+    pooled = (
+        (isinstance(scoring, str) or hasattr(scoring, "_score_func"))
         and scoring not in ROW_WISE_METRICS
-        and min(len(test) for _, test in folds) < 2
-    ):
-        raise ValueError(f"scoring={scoring!r} has no meaning on one row. Use fewer outer folds.")
+        and len(folds) > 1
+        and (outer.pooled or outer.lack_variety(plan.data.target))
+    )
 
     progress = Progress(plan.search.get("progress"), "assess")
     plan = replace(plan, search=plan.search | {"progress": False})
     everything = np.ones(plan.limits.length, bool)
     selections: list[Selection] = []
-    scores: list[tuple[float, float]] = []
+    holdouts: list[Holdout] = []
+    scores: list[tuple[float, ...]] = []
     try:
-        for train, test in folds:
-            progress.update(len(scores) / len(folds), f"fold {len(scores) + 1} of {len(folds)}")
+        for number, (train, test) in enumerate(folds):
+            progress.update(number / len(folds), f"fold {number + 1} of {len(folds)}")
             holdout = Holdout(plan, train, test)
             selections.append(search(plan, train))
-            scores.append((holdout.score(selections[-1].support), holdout.score(everything)))
+            if pooled:
+                holdouts.append(holdout)
+            else:
+                scores.append((holdout.score(selections[-1].support), holdout.score(everything)))
         progress.update(1, "")
     finally:
         progress.close()
+    if pooled:
+        choices = [each.support for each in selections], [everything] * len(folds)
+        scores.append(tuple(pooled_score(plan, holdouts, masks) for masks in choices))
     selected, baselines = np.transpose(scores)
     return Assessment(selected, baselines, holdout.scoring, selections, plan.seed)

@@ -14,8 +14,11 @@ from pyhyperopt.fs._table import Rows, Table
 MOST_LEVELS = 64  # rarer ones share one code
 FEWEST_FOR_IDENTIFIER = 8
 IDENTIFIER_NAME = re.compile(
-    r"(?i:(.*[ _.-])?id|id[ _.-].*|index|row([ _.]?(no|number))?|unnamed: 0)|.*[a-z]I[dD]"
+    r"(?i:(.*[ _.-])?id|id[ _.-].*|index|unnamed: 0"
+    r"|(patient|subject|sample|case|record|customer|user|row)[ _.]?(id|no|number)?)|.*[a-z]I[dD]"
 )
+GAP_MARKS = ("", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none")
+FEWEST_AMOUNTS = 30  # distinct numbers, among which a few stray words are gaps
 
 
 @dataclass
@@ -35,6 +38,10 @@ def _as_pandas(data: Any, kind: str) -> Any:
         return pd.DataFrame(data)
     columns = {}  # to_pandas would need pyarrow
     for position, column in enumerate(data.get_columns()):
+        if column.dtype.is_nested():
+            raise ValueError(
+                f"Column {column.name!r} of X holds {column.dtype}. Unnest or drop it."
+            )
         labelled = column.dtype.base_type().__name__ in ("Categorical", "Enum")
         columns[position] = pd.Categorical(column.to_numpy()) if labelled else column.to_numpy()
     return pd.DataFrame(columns)
@@ -51,14 +58,39 @@ def _amounts(column: Any) -> NDArray[np.float64] | None:
         column = pd.to_datetime(column, utc=True)
     if column.dtype.kind in "mM":
         return (column - column.min()).dt.total_seconds().to_numpy(np.float64)
-    try:
-        return pd.to_numeric(column).to_numpy(np.float64, na_value=np.nan)
-    except (TypeError, ValueError):
+    numbers = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(
+        np.float64, na_value=np.nan
+    )
+    parsed = ~np.isnan(numbers)
+    words = column[~parsed & column.notna().to_numpy()].astype(str).str.strip().str.lower()
+    n_words, n_distinct = int((~words.isin(GAP_MARKS)).sum()), len(np.unique(numbers[parsed]))
+    if n_words and (n_distinct < FEWEST_AMOUNTS or 9 * n_words > parsed.sum()):
         return None
+    padded = any(isinstance(each, str) and re.match(r"0\d", each) for each in column[parsed])
+    return None if padded or not parsed.any() else numbers  # "007" is a code
 
 
-def _mostly_distinct(n_levels: int, n_values: int) -> bool:
-    return n_levels >= FEWEST_FOR_IDENTIFIER and 2 * n_levels > n_values
+def _mostly_distinct(n_levels: int, n_rows: int) -> bool:
+    return n_levels >= FEWEST_FOR_IDENTIFIER and 2 * n_levels > n_rows
+
+
+def _is_serial(name: Any, values: NDArray[Any], rows: Rows) -> bool:
+    """Whether numbers count the rows, or are an id by their name and number them nearly as well.
+    In a file sorted by class they would predict it perfectly."""
+    if (
+        len(rows) >= 2 * FEWEST_FOR_IDENTIFIER
+        and values[0] - rows[0] in (0, 1)
+        and np.ptp(values - rows) == 0
+    ):
+        return True
+    if not (
+        isinstance(name, str)
+        and IDENTIFIER_NAME.fullmatch(name)
+        and (values == np.round(values)).all()
+    ):
+        return False
+    n_levels, in_order = len(np.unique(values)), (np.diff(values[np.argsort(rows)]) >= 0).all()
+    return _mostly_distinct(n_levels, 0 if in_order else len(rows))
 
 
 def _indicators(column: Any, n_fit: int) -> NDArray[np.float64] | None:
@@ -68,8 +100,7 @@ def _indicators(column: Any, n_fit: int) -> NDArray[np.float64] | None:
     """
     codes, _ = column.astype(object).map(repr, na_action="ignore").fillna("").factorize()
     counts = np.bincount(codes[:n_fit])
-    present = int(column.iloc[:n_fit].notna().sum())
-    if _mostly_distinct(len(counts), present):
+    if _mostly_distinct(len(counts), n_fit):
         return None
     levels = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
     if len(levels) <= 2:
@@ -96,6 +127,10 @@ def _convert(table: Table, rows: Rows, n_fit: int) -> Numbers:
         raise ValueError(
             "Complex data not supported. Give the real and imaginary parts as columns."
         )
+    if table.kind == "pandas" and all(
+        getattr(dtype, "fill_value", None) == 0 for dtype in frame.dtypes
+    ):
+        return Numbers(frame.sparse.to_coo().tocsc(), _spans(widths))
     numeric = np.isin(kinds, list("fiub"))
     plain = frame.iloc[:, numeric].to_numpy(np.float64, na_value=np.nan)
     found = Numbers(plain, _spans(widths))
@@ -118,16 +153,10 @@ def _convert(table: Table, rows: Rows, n_fit: int) -> Numbers:
 
 
 def as_numbers(table: Table, rows: Rows, n_fit: int) -> Numbers:
-    """The given rows, of which only the first `n_fit` decide the levels.
-
-    Serial numbers are identifiers too: in a file sorted by class they would predict it perfectly.
-    """
+    """The given rows, of which only the first `n_fit` decide the levels."""
     found = _convert(table, rows, n_fit)
-    for feature, name in enumerate(table.names if table.named else ()):
-        if isinstance(name, str) and IDENTIFIER_NAME.fullmatch(name):
-            values = found.matrix[:n_fit, found.spans[feature, 0]]
-            if (values == np.round(values)).all() and _mostly_distinct(
-                len(np.unique(values)), n_fit
-            ):
+    if table.named and isinstance(found.matrix, np.ndarray):
+        for feature, name in enumerate(table.names):
+            if _is_serial(name, found.matrix[:n_fit, found.spans[feature, 0]], rows[:n_fit]):
                 found.identifiers.append(feature)
     return found

@@ -20,7 +20,7 @@ from pyhyperopt.fs._categories import Numbers, as_numbers
 from pyhyperopt.fs._scaling import SCALERS
 from pyhyperopt.fs._table import Rows, Table
 
-SPARSE_SHARE, FEWEST_TO_COMPRESS = 0.06, 200
+SPARSE_SHARE, FEWEST_TO_COMPRESS = 0.06, 64
 LARGEST = 1e300  # differences of anything larger could overflow
 
 
@@ -68,7 +68,7 @@ class _Encoder:
         self.table, self.rows, self.scale = table, rows, scale
         self.n_fit = len(rows) if n_fit is None else n_fit
         self.numbers: Numbers = as_numbers(table, rows, self.n_fit)
-        self.sparse = table.kind == "sparse"
+        self.sparse = not isinstance(self.numbers.matrix, np.ndarray)
         spans = self.numbers.spans
         self.feature_of = np.repeat(np.arange(len(spans)), spans[:, 1] - spans[:, 0])
         self.has_gaps = np.zeros(len(self.feature_of), bool)

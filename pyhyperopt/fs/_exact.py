@@ -56,7 +56,7 @@ def read_columns(encoded: Encoded, columns: Indices) -> Whole:
 def contrasts(target: Target) -> Whole:
     """The target as standardised columns: one for each class, largest first, or just one."""
     if target.codes is None:
-        values, origin, spread = SCALERS["auto"](target.values[None].copy(), len(target.values))
+        values, origin, spread = SCALERS["auto"](target.values[None].copy(), len(target.values), 0)
         return standardised((values - origin) / spread)
     counts = np.bincount(target.codes)
     places = np.argsort(descending(counts))[target.codes] % MOST_CLASSES

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,19 +28,6 @@ if TYPE_CHECKING:
 CACHE_BYTES = 64 * 2**20
 
 
-def _check_testable(data: Data, splits: Splits, model: Model) -> None:
-    """Some scores have no value on a test part with one class or one row."""
-    if splits.pooled or model.scoring not in ("roc_auc", "r2"):
-        return
-    values = data.target.values[splits.rows]
-    for _, test in splits:
-        if len(test) < 2 or (model.scoring == "roc_auc" and len(np.unique(values[test])) < 2):
-            raise ValueError(
-                f"scoring={model.scoring!r} has no value on a test fold with one class or one row. "
-                "Use fewer folds, or 'loo', which pools its predictions."
-            )
-
-
 def make_judge(
     data: Data,
     splits: Splits,
@@ -50,7 +38,8 @@ def make_judge(
     held_out: bool = False,
 ) -> Judge:
     """With `held_out`, the one fold's test rows take no part in filling and scaling."""
-    _check_testable(data, splits, model)
+    if model.needs_variety and not splits.pooled and splits.lack_variety(data.target):
+        splits = replace(splits, must_pool=True)
     if model.native or held_out:
         splits = laid_out(splits, seed if model.native else None)
     n_fit = len(np.unique(next(iter(splits))[0])) if held_out else None

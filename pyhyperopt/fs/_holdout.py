@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,5 +51,26 @@ class Holdout:
     def score(self, mask: NDArray[np.bool_]) -> float:
         return float(self._judge.score(mask))
 
-    def predict(self, mask: NDArray[np.bool_]) -> NDArray[Any]:
-        return self._judge.predict(mask)
+    def predict(self, mask: NDArray[np.bool_], method: str = "predict") -> NDArray[Any]:
+        return self._judge.predict(mask, method)
+
+
+def pooled_score(plan: Plan, holdouts: list[Holdout], masks: list[NDArray[np.bool_]]) -> float:
+    """One score for the test rows of all the hold-outs, each judged with its own subset."""
+    from pyhyperopt.fs._estimators import estimator_for
+    from pyhyperopt.fs._scorers import Pooled, scorer_for
+
+    model, target = plan.model.for_reporting(), plan.data.target
+    truth = np.concatenate([holdout.truth for holdout in holdouts])
+    classes = np.unique(truth) if target.classes is None else target.classes
+
+    def answer(method: str) -> NDArray[Any]:
+        return np.concatenate(
+            [each.predict(mask, method) for each, mask in zip(holdouts, masks, strict=True)]
+        )
+
+    like = replace(model, estimator="knn") if model.native else model  # both answer by votes
+    stand_in = Pooled(estimator_for(like, target.task, plan.seed), classes, answer)
+    return float(
+        scorer_for(model.scoring, len(classes))(stand_in, np.zeros((len(truth), 1)), truth)
+    )

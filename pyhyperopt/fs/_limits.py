@@ -19,22 +19,24 @@ def _is_list(value: Any) -> bool:
 
 
 def read_groups(table: Table, feature_groups: Any) -> list[list[int]]:
-    """From lists of columns, a dict of such lists, or one label for each column."""
+    """From lists of columns, a dict of such lists, or labels by column; None labels no group."""
     if feature_groups is None:
         return []
-    groups = list(
-        feature_groups.values() if isinstance(feature_groups, Mapping) else feature_groups
-    )
-    if all(map(_is_list, groups)):
-        return [table.positions("feature_groups", group) for group in groups]
-    if len(groups) != table.n_features or any(map(_is_list, groups)):
+    keyed = isinstance(feature_groups, Mapping) or hasattr(feature_groups, "iloc")
+    pairs = list(feature_groups.items() if keyed else enumerate(feature_groups))
+    if all(_is_list(group) for _, group in pairs):
+        return [table.positions("feature_groups", group) for _, group in pairs]
+    if any(_is_list(label) for _, label in pairs) or (not keyed and len(pairs) != table.n_features):
         raise ValueError(
             f"feature_groups={feature_groups!r:.60} is not understood. Give lists of columns, as "
             "in [['a', 'b'], ['c', 'd']], or one label for each column."
         )
     by_label: dict[Any, list[int]] = {}
-    for position, label in enumerate(groups):
-        by_label.setdefault(label, []).append(position)
+    for column, label in pairs:
+        if label is not None and label == label:
+            by_label.setdefault(label, []).append(
+                table.position("feature_groups", column) if keyed else column
+            )
     return list(by_label.values())
 
 
@@ -42,12 +44,11 @@ def read_starts(table: Table, x0: Any, limits: Binary) -> NDArray[np.bool_]:
     """One subset or several, each a mask or a list of names or indices. `keep` joins them."""
     if x0 is None:
         return np.zeros((0, table.n_features), bool)
-    subsets = list(x0) if _is_list(x0) else [x0]
-    subsets = subsets if subsets and all(map(_is_list, subsets)) else [subsets]
+    subsets = list(x0) if _is_list(x0) else []
+    subsets = subsets if subsets and all(map(_is_list, subsets)) else [x0]
     masks = np.tile(limits.unit_of == ALWAYS, (len(subsets), 1))
-    for mask, subset in zip(masks, map(list, subsets), strict=True):
-        zeros_and_ones = len(subset) == table.n_features > 2 and set(subset) <= {0, 1}
-        mask[table.positions("x0", np.array(subset, bool) if zeros_and_ones else subset)] = True
+    for mask, subset in zip(masks, subsets, strict=True):
+        mask[table.positions("x0", subset)] = True
     return limits.starts(masks)
 
 

@@ -19,6 +19,7 @@ ALIASES = {
     "roc_auc_ovr": "roc_auc",
     "mse": "neg_mean_squared_error",
 }
+_VARIETY_WORDS = ("roc_auc", "log_loss", "brier", "average_precision", "top_k", "r2")
 _REGRESSION_WORDS = ("_error", "_deviance", "explained_variance", "r2")
 
 
@@ -40,6 +41,11 @@ class Model:
     @property
     def is_knn(self) -> bool:
         return self.built_in and self.estimator == "knn"
+
+    @property
+    def needs_variety(self) -> bool:
+        """Whether the score has no value on a test part that misses a class, or has one row."""
+        return any(word in self.scoring_name for word in _VARIETY_WORDS)
 
     @property
     def default_cv(self) -> Any:
@@ -81,8 +87,14 @@ def _task_of_estimator(estimator: Any) -> str | None:
 
 
 def _task_of_scoring(scoring: Any) -> str | None:
-    if scoring is None or callable(scoring):
+    if scoring is None:
         return None
+    if callable(scoring):
+        from sklearn.metrics import check_scoring
+
+        check_scoring(scoring=scoring)  # refuses a bare metric, and names make_scorer
+        metric = getattr(getattr(scoring, "_score_func", None), "__name__", "")
+        return "regression" if any(word in metric for word in _REGRESSION_WORDS) else None
     if not isinstance(scoring, str):
         raise TypeError(f"scoring={scoring!r} is neither a name nor a scorer(estimator, X, y).")
     if scoring not in NATIVE_METRICS:

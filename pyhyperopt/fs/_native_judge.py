@@ -106,7 +106,7 @@ class NativeJudge:
         """For each test row, fold after fold, its nearest training rows."""
         return self._scorer().neighbors(mask)
 
-    def predict(self, mask: NDArray[np.bool_]) -> NDArray[Any]:
+    def predict(self, mask: NDArray[np.bool_], method: str = "predict") -> NDArray[Any]:
         """For each test row, fold after fold."""
         nearest = self.neighbors(mask)[:, : self.model.n_neighbors]
         if self.target.classes is None or self.target.codes is None:
@@ -114,6 +114,8 @@ class NativeJudge:
         votes = np.zeros((len(nearest), len(self.target.classes)), np.int32)
         for labels in self.target.codes[nearest].T:
             votes[np.arange(len(nearest)), labels] += 1
+        if method == "predict_proba":
+            return votes / nearest.shape[1]
         return self.target.classes[votes.argmax(axis=1)]
 
     def identity(self) -> Any:

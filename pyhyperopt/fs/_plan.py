@@ -15,7 +15,7 @@ from pyhyperopt._registry import resolve
 from pyhyperopt.fs._limits import read_groups, read_starts
 from pyhyperopt.fs._model import Model, read_problem
 from pyhyperopt.fs._presets import PRESETS, Preset
-from pyhyperopt.fs._splits import Data
+from pyhyperopt.fs._splits import Data, reusable
 
 BUDGETS = ("max_evals", "max_iter", "max_time")
 SEARCH_ARGUMENTS = (
@@ -114,7 +114,7 @@ def make_plan(X: Any, y: Any, given: dict[str, Any]) -> Plan:
     return Plan(
         data=data,
         model=model,
-        cv=cv,
+        cv=reusable(cv),
         max_rows=_max_rows(preset, given["max_rows"]),
         limits=limits,
         starts=read_starts(table, given["x0"], limits),

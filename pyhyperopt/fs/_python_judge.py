@@ -11,100 +11,31 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import NDArray
-from sklearn.base import clone
-from sklearn.metrics import get_scorer
-from sklearn.model_selection import cross_val_predict
 
-from pyhyperopt._domain import stable_repr
 from pyhyperopt._fingerprint import digest, objective_fingerprint
-from pyhyperopt._metrics import LABEL_METRICS, label_score
 from pyhyperopt._native import core
+from pyhyperopt._variables import stable_repr
 from pyhyperopt.fs._categories import as_numbers
 from pyhyperopt.fs._encoding import scaled_matrix
+from pyhyperopt.fs._estimators import answer, estimator_for, fit, for_columns
 from pyhyperopt.fs._model import Model
+from pyhyperopt.fs._scorers import Pooled, scorer_for
 from pyhyperopt.fs._splits import Data, Fold, Splits
 from pyhyperopt.fs._table import Rows, Table, take_columns, take_rows
 
 MASKS_PER_WORKER = 2  # in one call to joblib; the clock and the checkpoint come between calls
 
 
-def _estimator_for(model: Model, task: str, seed: int | None) -> Any:
-    if model.is_knn:
-        from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-
-        kind = KNeighborsRegressor if task == "regression" else KNeighborsClassifier
-        return kind(model.n_neighbors)
-    if model.built_in:
-        from pyhyperopt._opf import OPFClassifier
-
-        return OPFClassifier()
-    estimator = clone(model.estimator)
-    unseeded = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return (
-        estimator.set_params(**dict.fromkeys(unseeded, (seed or 0) % 2**32))
-        if unseeded
-        else estimator
-    )
-
-
-def _score_labels(metric: str, estimator: Any, X: Any, y: NDArray[Any]) -> float:
-    return label_score(metric, y, estimator.predict(X))
-
-
-def _scorer_for(scoring: Any, n_classes: int) -> Any:
-    if scoring in LABEL_METRICS:
-        return partial(_score_labels, scoring)
-    return get_scorer("roc_auc_ovr" if scoring == "roc_auc" and n_classes > 2 else scoring)
-
-
-class _Pooled:
-    """Stands for a fitted estimator before a scorer; each answer is that of the row's own fold."""
-
-    def __init__(self, estimator: Any, X: Any, y: NDArray[Any], folds: list[Fold]) -> None:
-        self._estimator, self._problem = estimator, (X, y, folds)
-        self.classes_ = np.unique(y)
-
-    def __getattr__(self, name: str) -> Any:
-        found = getattr(self._estimator, name)
-        if name not in ("predict", "predict_proba", "predict_log_proba", "decision_function"):
-            return found
-        X, y, folds = self._problem
-
-        def answer(_: Any) -> Any:
-            if name != "predict":
-                return cross_val_predict(self._estimator, X, y, cv=folds, method=name)[
-                    _tested(folds)
-                ]
-            return np.concatenate([_predict(self._estimator, X, y, fold) for fold in folds])
-
-        answer.__name__ = name
-        return answer
-
-
-def _tested(folds: list[Fold]) -> Rows:
-    return np.concatenate([test for _, test in folds])
-
-
-def _fit(estimator: Any, X: Any, y: NDArray[Any], train: Rows) -> Any:
-    fitted = clone(estimator)
-    fitted.fit(take_rows(X, train), y[train])
-    return fitted
-
-
-def _predict(estimator: Any, X: Any, y: NDArray[Any], fold: Fold) -> NDArray[Any]:
-    return np.asarray(_fit(estimator, X, y, fold[0]).predict(take_rows(X, fold[1])))
-
-
 def _score_part(estimator: Any, scorer: Any, X: Any, y: NDArray[Any], folds: list[Fold]) -> float:
     """One fold, or several whose predictions are pooled."""
-    fitted = (
-        _Pooled(estimator, X, y, folds) if len(folds) > 1 else _fit(estimator, X, y, folds[0][0])
-    )
-    tested = _tested(folds)
+    if estimator is None:
+        return np.nan
+    tested = np.concatenate([test for _, test in folds])
+    if len(folds) == 1:
+        fitted = fit(estimator, X, y, folds[0][0])
+    else:
+        classes = np.unique(y)
+        fitted = Pooled(estimator, classes, partial(answer, estimator, X, y, folds, classes))
     return float(scorer(fitted, take_rows(X, tested), y[tested]))
 
 
@@ -119,15 +50,15 @@ class PythonJudge:
         n_fit: int | None = None,
     ) -> None:
         self.target, self.splits, self.model = data.target.take(splits.rows), splits, model
-        self._n_jobs = n_jobs
+        self._n_jobs, self._names = n_jobs, data.table.names
         if not model.built_in and model.scale in ("auto", None):
             self._X = data.table.rows(splits.rows)
             self._columns = [np.array([feature]) for feature in range(data.table.n_features)]
         else:
             self._X, spans = scaled_matrix(data.table, splits.rows, model.scale, n_fit)
             self._columns = [np.arange(*span) for span in spans]
-        self.estimator = _estimator_for(model, self.target.task, seed)
-        self._scorer = _scorer_for(model.scoring, len(np.unique(self.target.values)))
+        self.estimator = estimator_for(model, self.target.task, seed)
+        self._scorer = scorer_for(model.scoring, len(np.unique(self.target.values)))
         self._ahead: dict[bytes, float] = {}
         folds = list(splits)
         self._parts = [folds] if splits.pooled else [[fold] for fold in folds]
@@ -138,10 +69,10 @@ class PythonJudge:
         judge._columns = [self._columns[feature] for feature in features]
         return judge
 
-    def _chosen(self, mask: NDArray[np.bool_]) -> Any:
-        return take_columns(
-            self._X, np.concatenate([self._columns[f] for f in np.flatnonzero(mask)])
-        )
+    def _chosen(self, mask: NDArray[np.bool_]) -> tuple[Any, Any]:
+        """The estimator and the table for a subset."""
+        kept = np.concatenate([self._columns[f] for f in np.flatnonzero(mask)])
+        return for_columns(self.estimator, self._names, kept), take_columns(self._X, kept)
 
     def score_ahead(self, masks: NDArray[np.bool_]) -> NDArray[np.float64]:
         """Scores that a search is about to ask for; it gets them without a second fit."""
@@ -161,8 +92,8 @@ class PythonJudge:
         self, parallel: Parallel | None, masks: NDArray[np.bool_]
     ) -> NDArray[np.float64]:
         jobs = (
-            (self.estimator, self._scorer, chosen, self.target.values, folds)
-            for chosen in map(self._chosen, masks)
+            (estimator, self._scorer, chosen, self.target.values, folds)
+            for estimator, chosen in map(self._chosen, masks)
             for folds in self._parts
         )
         if parallel is None:
@@ -187,10 +118,11 @@ class PythonJudge:
         with self.objective(None, masks.ndim == 1) as objective:
             return objective.evaluate(masks)
 
-    def predict(self, mask: NDArray[np.bool_]) -> NDArray[Any]:
+    def predict(self, mask: NDArray[np.bool_], method: str = "predict") -> NDArray[Any]:
         """For each test row, fold after fold."""
-        chosen, y = self._chosen(mask), self.target.values
-        return np.concatenate([_predict(self.estimator, chosen, y, fold) for fold in self.splits])
+        estimator, X = self._chosen(mask)
+        classes = np.array([]) if self.target.classes is None else self.target.classes
+        return answer(estimator, X, self.target.values, list(self.splits), classes, method)
 
     def identity(self) -> Any:
         parameters = sorted(stable_repr(item) for item in self.estimator.get_params().items())
@@ -208,7 +140,11 @@ class PythonJudge:
         """From the values alone: a pickle of equal data need not be equal."""
         table = Table(self._X)
         matrix = as_numbers(table, np.arange(table.n_rows), table.n_rows).matrix
-        parts = [matrix.data, matrix.indices, matrix.indptr] if table.kind == "sparse" else [matrix]
+        parts = (
+            [matrix]
+            if isinstance(matrix, np.ndarray)
+            else [matrix.data, matrix.indices, matrix.indptr]
+        )
         return digest(
             *parts, self.target.values if self.target.codes is None else self.target.codes
         )

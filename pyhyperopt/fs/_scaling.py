@@ -1,4 +1,5 @@
-"""Scaling. Blocks are (columns, rows); only the first `n_fit` rows decide how they are scaled.
+"""Scaling. Blocks are (columns, rows); only the first `n_fit` rows decide how they are scaled,
+together with `hidden` more zeros that a sparse column leaves out.
 
 Each scaler returns numbers with an origin and a spread for each column, and the scaled values are
 (numbers - origin) / spread. Native fitness ignores the origin, which changes no distance.
@@ -18,27 +19,32 @@ FAR_OUT = 6.0  # interquartile ranges beyond a quartile
 RANK_SHRINK = 1.5  # gives ranks about the deviation of a bell-shaped column after min-max
 
 
-def _unscaled(block: Block, n_fit: int) -> Scaled:
+def _unscaled(block: Block, n_fit: int, hidden: int = 0) -> Scaled:
     return block, np.zeros((len(block), 1)), np.ones((len(block), 1))
 
 
-def _minmax(block: Block, n_fit: int) -> Scaled:
+def _minmax(block: Block, n_fit: int, hidden: int = 0) -> Scaled:
     lowest = block[:, :n_fit].min(axis=1, keepdims=True)
     return block, lowest, block[:, :n_fit].max(axis=1, keepdims=True) - lowest
 
 
-def _standard(block: Block, n_fit: int) -> Scaled:
+def _standard(block: Block, n_fit: int, hidden: int = 0) -> Scaled:
     _, lowest, width = _minmax(block, n_fit)
-    shares = (block[:, :n_fit] - lowest) / np.where(width > 0, width, 1)  # squares cannot overflow
-    mean, deviation = shares.mean(axis=1, keepdims=True), shares.std(axis=1, keepdims=True)
+    unit = np.where(width > 0, width, 1)  # in which squares cannot overflow
+    shares, zero = (block[:, :n_fit] - lowest) / unit, -lowest / unit if hidden else 0
+    mean = (shares.sum(axis=1, keepdims=True) + hidden * zero) / (n_fit + hidden)
+    squares = ((shares - mean) ** 2).sum(axis=1, keepdims=True) + hidden * (zero - mean) ** 2
+    deviation = np.sqrt(squares / (n_fit + hidden))
     return block, lowest + width * mean, width * deviation
 
 
-def _rank(block: Block, n_fit: int) -> Scaled:
+def _rank(block: Block, n_fit: int, hidden: int = 0) -> Scaled:
     """Mid-ranks among the fitted rows, from 0 to 1."""
     ranks = np.empty_like(block)
     for out, column, known in zip(ranks, block, np.sort(block[:, :n_fit], axis=1), strict=True):
         out[:] = known.searchsorted(column) + known.searchsorted(column, "right")
+    if hidden:
+        ranks += hidden * (np.sign(block) + 1)
     return _minmax(ranks, n_fit)
 
 
@@ -55,17 +61,17 @@ def _has_far_values(ordered: Block) -> NDArray[np.bool_]:
     return np.asarray(np.maximum(most - high, low - least) > FAR_OUT * (high - low))
 
 
-def _auto(block: Block, n_fit: int) -> Scaled:
+def _auto(block: Block, n_fit: int, hidden: int = 0) -> Scaled:
     """Min-max, but ranks where a few far values would squeeze all the others together."""
     ordered = np.sort(block[:, :n_fit], axis=1)
     far = _has_far_values(ordered)
-    block[far] = _rank(block[far], n_fit)[0]
+    block[far] = _rank(block[far], n_fit, hidden)[0]
     block, origin, spread = _minmax(block, n_fit)
     spread[far] *= RANK_SHRINK
     return block, origin, spread
 
 
-SCALERS: dict[str | None, Callable[[Block, int], Scaled]] = {
+SCALERS: dict[str | None, Callable[[Block, int, int], Scaled]] = {
     "auto": _auto,
     "minmax": _minmax,
     "standard": _standard,

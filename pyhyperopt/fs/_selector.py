@@ -12,6 +12,7 @@ from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pyhyperopt.fs._select import select
+from pyhyperopt.fs._table import as_array
 
 
 class Selector(SelectorMixin, BaseEstimator):
@@ -71,7 +72,12 @@ class Selector(SelectorMixin, BaseEstimator):
         if y is None:
             raise ValueError("Selector requires y to be passed, but the target y is None.")
         if not hasattr(X, "columns"):  # frames keep their text and categories
-            X = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite="allow-nan")
+            X = check_array(
+                as_array(X) if isinstance(X, list) else X,
+                accept_sparse=True,
+                dtype=None,
+                ensure_all_finite="allow-nan",
+            )
         arguments = self.get_params(deep=False)
         arguments["seed"] = arguments.pop("random_state")
         selection = select(X, column_or_1d(y, warn=True), groups=groups, **arguments)
@@ -79,6 +85,15 @@ class Selector(SelectorMixin, BaseEstimator):
         self.selection_, self.support_ = selection, selection.support
         self.n_iter_ = selection.nit + 1
         return self
+
+    def transform(self, X: Any) -> Any:
+        """The selected columns of `X`, as they are."""
+        if isinstance(X, list):
+            X = as_array(X)
+        elif hasattr(X, "iloc"):  # scikit-learn finds no common type for dates and numbers
+            dates = [name for name, dtype in X.dtypes.items() if dtype.kind in "mM"]
+            X = X.astype(dict.fromkeys(dates, object)) if dates else X
+        return super().transform(X)
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)

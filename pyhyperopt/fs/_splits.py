@@ -39,10 +39,23 @@ class Splits:
     rows: Rows
     folds: list[Fold] | None
     groups: NDArray[np.int32] | None
+    must_pool: bool = False
 
     @property
     def pooled(self) -> bool:
-        return self.folds is None or all(len(test) == 1 for _, test in self.folds)
+        """Whether predictions are scored together: when rows or groups are left out one by one."""
+        if self.folds is None or self.must_pool:
+            return True
+        blocks = self.blocks
+        return all((blocks[test] == blocks[test[0]]).all() for _, test in self.folds)
+
+    def lack_variety(self, target: Target) -> bool:
+        """Whether a test part misses a class or, in regression, has just one row."""
+        if target.codes is None:
+            return any(len(test) < 2 for _, test in self)
+        codes = target.codes[self.rows]
+        n_classes = len(np.unique(codes))
+        return any(len(np.unique(codes[test])) < n_classes for _, test in self)
 
     @property
     def blocks(self) -> NDArray[np.int32]:
@@ -196,6 +209,13 @@ def sample_rows(target: Target, rows: Rows, limit: int | None, rng: np.random.Ge
     return rows[np.sort(order[:limit])]
 
 
+def reusable(cv: Any) -> Any:
+    """`cv` in a form that can split several sets of rows."""
+    if hasattr(cv, "test_fold"):  # a PredefinedSplit counts the rows of the whole table
+        return list(cv.split())
+    return list(cv) if isinstance(cv, Iterator) else cv
+
+
 def _leaves_one_out(cv: Any, data: Data) -> bool:
     if isinstance(cv, str):
         return bool(_checks.one_of("cv", cv, ("loo",)))
@@ -251,7 +271,7 @@ def reordered(splits: Splits, order: Rows, keep_fold_order: bool) -> Splits:
     folds = _restrict(splits.folds, order, len(order), "cv")
     if not keep_fold_order:
         folds = [(np.sort(train), np.sort(test)) for train, test in folds]
-    return Splits(splits.rows[order], folds, groups)
+    return Splits(splits.rows[order], folds, groups, splits.must_pool)
 
 
 def laid_out(splits: Splits, seed: int | None) -> Splits:

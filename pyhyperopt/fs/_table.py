@@ -25,7 +25,9 @@ def _kind_of(X: Any) -> str:
     return "sparse" if hasattr(X, "tocsc") else "array"
 
 
-def _as_array(X: Any) -> NDArray[Any]:
+def as_array(X: Any) -> NDArray[Any]:
+    if hasattr(X, "collect"):
+        raise TypeError("X is a lazy frame. Call its collect() first.")
     if isinstance(X, np.ma.MaskedArray):
         return np.ma.filled(X.astype(np.float64), np.nan)
     try:
@@ -41,7 +43,7 @@ class Table:
 
     def __init__(self, X: Any) -> None:
         self.kind = _kind_of(X)
-        self.data: Any = _as_array(X) if self.kind == "array" else X
+        self.data: Any = as_array(X) if self.kind == "array" else X
         shape = tuple(self.data.shape)
         if len(shape) != 2 or 0 in shape:
             raise ValueError(
@@ -69,9 +71,13 @@ class Table:
     def _position_of(self) -> dict[Any, int]:
         return {name: position for position, name in enumerate(self.names)}
 
+    @cached_property
+    def _numbered(self) -> bool:
+        return self.named and all(isinstance(name, Integral) for name in self.names)
+
     def position(self, argument: str, column: Any) -> int:
-        """A column by name, or by index if it is a whole number."""
-        if isinstance(column, Integral):
+        """A column by name, or by index if it is a whole number and the names are not."""
+        if isinstance(column, Integral) and not self._numbered:
             if not -self.n_features <= int(column) < self.n_features:
                 raise ValueError(
                     f"{argument} has the index {column}, but X has {self.n_features} columns."
@@ -83,17 +89,20 @@ class Table:
         return self._position_of[column]
 
     def positions(self, argument: str, columns: Any) -> list[int]:
-        """Of one column, a list of columns, or a boolean mask."""
+        """Of one column, a list of columns, or a mask."""
         several = isinstance(columns, Iterable) and not isinstance(columns, str)
         listed = list(columns) if several else [columns]
-        if listed and all(isinstance(each, bool | np.bool_) for each in listed):
-            if len(listed) != self.n_features:
-                raise ValueError(
-                    f"{argument} is a mask of {len(listed)} values, but X has "
-                    f"{self.n_features} columns."
-                )
-            return np.flatnonzero(listed).tolist()
-        return [self.position(argument, each) for each in listed]
+        flags = bool(listed) and all(isinstance(each, bool | np.bool_) for each in listed)
+        if not flags and not (len(listed) == self.n_features > 2 and set(listed) <= {0, 1}):
+            return [self.position(argument, each) for each in listed]
+        if len(listed) != self.n_features:
+            raise ValueError(
+                f"{argument} has {len(listed)} flags, but X has {self.n_features} columns."
+            )
+        labels = columns.index if hasattr(columns, "iloc") else ()
+        if self.named and set(labels) == set(self.names):
+            return [self._position_of[label] for label in labels[np.array(listed, bool)]]
+        return np.flatnonzero(listed).tolist()
 
     def rows(self, rows: Rows) -> Any:
         """A copy of some rows, in the caller's kind of table."""

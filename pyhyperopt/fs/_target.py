@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt import _checks
-from pyhyperopt.fs._table import Rows
+from pyhyperopt.fs._table import Rows, as_array
 
 TASKS = ("auto", "classification", "regression")
 FEW_CLASSES = 20
 
 
 def _vector(name: str, given: Any, n_rows: int) -> NDArray[Any]:
-    values = np.asarray(given)
+    values = as_array(given)
     if values.shape not in ((n_rows,), (n_rows, 1)):
         raise ValueError(
             f"{name} has shape {values.shape}, but X has {n_rows} rows. Give one value a row."
@@ -30,7 +30,7 @@ def _vector(name: str, given: Any, n_rows: int) -> NDArray[Any]:
             values = pd.Series(values).infer_objects().to_numpy()
     else:
         missing = np.zeros(n_rows, bool)
-    if values.dtype.kind in "fc":
+    if values.dtype.kind in "fcmM":
         missing = ~np.isfinite(values)
     if missing.any():
         raise ValueError(
@@ -60,10 +60,13 @@ def _looks_measured(distinct: NDArray[Any], counts: NDArray[np.intp]) -> bool:
         return True
     if len(distinct) <= FEW_CLASSES:
         return False
-    # Many classes are numbered without gaps or equal by design; amounts thin out at their ends.
-    numbered = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1
-    designed = counts.var() < counts.mean() / 4
-    return not (counts.min() >= 2 and (numbered or designed))
+    # Many classes are numbered from the start, or spaced out and equal by design. The counts of
+    # amounts rise and fall smoothly.
+    gapless = distinct[-1] - distinct[0] == len(distinct) - 1
+    numbered = gapless and distinct[0] in (0, 1)
+    designed = not gapless and counts.var() < counts.mean() / 4
+    smooth = counts.var() > 2 * counts.mean() and np.diff(counts).var() < counts.var()
+    return bool(smooth or not (counts.min() >= 2 and (numbered or designed)))
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,12 @@ def read_target(y: Any, n_rows: int, task: str, implied: str | None) -> Target:
     values = _vector("y", y, n_rows)
     distinct, codes = _codes("y", values)
     counts = np.bincount(codes)
-    measured = _looks_measured(distinct, counts)
+    labelled = type(getattr(y, "dtype", None)).__name__ in (
+        "CategoricalDtype",
+        "Categorical",
+        "Enum",
+    )
+    measured = not labelled and _looks_measured(distinct, counts)
     settled = implied or task
     if settled == "regression" or (settled == "auto" and measured):
         if values.dtype.kind not in "fiub":

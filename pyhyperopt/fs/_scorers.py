@@ -1,0 +1,44 @@
+"""scikit-learn's scorers, on a fitted estimator or on answers pooled from several."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from numpy.typing import NDArray
+from sklearn.metrics import get_scorer
+
+from pyhyperopt._metrics import LABEL_METRICS, label_score
+
+ANSWERS = ("predict", "predict_proba", "decision_function")
+
+
+def _score_labels(metric: str, estimator: Any, X: Any, y: NDArray[Any]) -> float:
+    return label_score(metric, y, estimator.predict(X))
+
+
+def scorer_for(scoring: Any, n_classes: int) -> Any:
+    if scoring in LABEL_METRICS:
+        return partial(_score_labels, scoring)
+    return get_scorer("roc_auc_ovr" if scoring == "roc_auc" and n_classes > 2 else scoring)
+
+
+class Pooled:
+    """Stands for `estimator` before a scorer. `answer(method)` has each row's own fold reply."""
+
+    def __init__(
+        self, estimator: Any, classes: NDArray[Any], answer: Callable[[str], NDArray[Any]]
+    ) -> None:
+        self._estimator, self.classes_, self._answer = estimator, classes, answer
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._estimator, name)
+        if name not in ANSWERS:
+            return found
+
+        def method(X: Any) -> NDArray[Any]:
+            return self._answer(name)
+
+        method.__name__ = name  # scikit-learn goes by it
+        return method
