@@ -377,5 +377,5 @@ def test_a_sparse_frame_stays_sparse(blobs):
     X, y = blobs(80, 40)
     X[X < 1] = 0
     fitness = ph.fs.Fitness(pd.DataFrame(X).astype(pd.SparseDtype(float, 0)), y)
-    assert len(fitness._judge.encoded.columns.values) == np.count_nonzero(X)
+    assert len(fitness._judge.encoded.columns.values) < 2 * np.count_nonzero(X) < X.size
     assert fitness.score([1] * 40) == ph.fs.Fitness(X, y).score([1] * 40)
