@@ -20,7 +20,7 @@
 #endif
 
 /* With a sanitizer's checks in every copy, unrolled loops take minutes to compile. */
-#if defined(_MSC_VER) || defined(__SANITIZE_ADDRESS__)
+#if defined(_MSC_VER) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define HO_UNROLL
 #else
 #define HO_UNROLL _Pragma("GCC unroll 16")
