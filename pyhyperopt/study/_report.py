@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
     from pyhyperopt.study._study import Study
 
-FEWEST_RUNS_TO_TEST = 6  # with five, the signed-rank test cannot reach 0.05
 HEAD = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -92,8 +91,9 @@ def _results(study: Study, metric: str) -> Iterator[str]:
         "Mean ± deviation. Bold marks the best mean and all it does not beat by Wilcoxon's test "
         "(signed-rank on data sets, rank-sum on functions; Holm's correction, level 0.05).",
     )
-    if study.runs["run"].nunique() < FEWEST_RUNS_TO_TEST:
-        yield _note("With so few runs, the tests can hardly tell any algorithms apart.")
+    fewest = min(values.count().min() for values in study._samples(metric).values())
+    if 2 * 0.5**fewest * (len(study.algorithms) - 1) >= 0.05:  # the least corrected signed-rank p
+        yield _note(f"With as few as {fewest} run(s), the tests can hardly tell algorithms apart.")
     yield _table(study, metric)
     for other in study.metrics:
         if other != metric and study.runs[other].notna().any():
