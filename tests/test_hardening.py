@@ -157,6 +157,12 @@ def test_ctrl_c_stops_one_long_evaluation(blobs, estimator, n_jobs):
         fitness.score(np.ones(10, bool))
 
 
+@pytest.mark.parametrize("algo", ["FA", "LFD"])
+def test_ctrl_c_stops_a_crowd_that_compares_all_pairs(algo):
+    with stopped_by_ctrl_c():
+        ph.optimize(ph.functions.sphere(300), algo=algo, n_agents=8000, max_iter=1000, seed=0)
+
+
 def test_ctrl_c_stops_the_opf_classifier(blobs):
     X, y = blobs(200_000, 5)
     classifier = ph.OPFClassifier(n_jobs=2).fit(X[:99], y[:99])

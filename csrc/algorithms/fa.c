@@ -1,6 +1,6 @@
 /* Firefly Algorithm (Yang, 2009). A firefly moves towards each brighter one in turn, less the
  * farther it is. beta_min, noise and alpha_decay are the additions of Yang's program. */
-#include "algorithms/moves.h"
+#include "algorithms/stages.h"
 
 enum { ALPHA, BETA0, GAMMA, BETA_MIN, NOISE, ALPHA_DECAY };
 static const ho_option OPTIONS[] = {
@@ -17,12 +17,20 @@ static const ho_option OPTIONS[] = {
 #define DARKNESS 40
 
 typedef struct {
+    ho_stages stages;
     double *noise; /* its width, by coordinate */
 } fa_state;
 
 static void setup(ho_search *search, void *state)
 {
     ((fa_state *)state)->noise = ho_take_points(search, 1);
+    ho_setup_stages(search, state);
+}
+
+static void start(ho_search *search, void *state)
+{
+    (void)search;
+    ((fa_state *)state)->stages.first = 0;
 }
 
 static void approach(ho_search *search, const double *noise, double *x, const double *brighter)
@@ -45,17 +53,20 @@ static size_t ask(ho_search *search, void *state)
     for (size_t j = 0; j < search->width; j++)
         noise[j] = options[NOISE] != 0 ? alpha * ho_side(search, j) : alpha;
     const size_t *ranked = ho_rank_agents(search);
-    ho_copy_all(search, search->trials, search->agents);
-    for (size_t i = 0; i < search->n_agents; i++)
-        for (const size_t *m = ranked; search->values[*m] < search->values[i]; m++)
+    const size_t first = ((fa_state *)state)->stages.first, count = ho_stage_size(search, state);
+    for (size_t i = 0; i < count; i++) {
+        ho_copy(search, ho_trial(search, i), ho_agent(search, first + i));
+        for (const size_t *m = ranked; search->values[*m] < search->values[first + i]; m++)
             approach(search, noise, ho_trial(search, i), ho_agent(search, *m));
-    return search->n_agents;
+    }
+    return count;
 }
 
 const ho_algorithm ho_fa = {
     .info = {"FA", "Firefly Algorithm", OPTIONS, HO_COUNT(OPTIONS), 2, false},
     .state_size = sizeof(fa_state),
     .setup = setup,
+    .start = start,
     .ask = ask,
-    .tell = ho_tell_always,
+    .tell = ho_tell_stage,
 };

@@ -1,4 +1,4 @@
-"""Columns that matter only together, found by testing products of two, three and four of them."""
+"""Columns that matter only together, found by testing products of several of them."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from pyhyperopt.fs._exact import Whole, coarse, descending, standardised
 
 # For each length of product: the most columns to combine, and the multiplications to spend.
 REACH = {2: (2500, 2**30), 3: (250, 2**31), 4: (32, 2**27)}
+# Where shorter products have found nothing, and only if every column can take part.
+LAST_RESORT = {4: (80, 2**30), 5: (40, 2**30), 6: (22, 2**28)}
 FALSE_ALARM = 0.01  # for each length
 MOST_CONTRASTS = 3
 SHORTLIST = 20
@@ -52,11 +54,15 @@ def interacting(columns: Whole, residual: Whole, groups: Grouping, longest: int)
     targets = residual[:MOST_CONTRASTS]
     levels = coarse(columns[: REACH[2][0]], 1.5, 3)
     found: dict[Term, float] = {}
-    for length in range(2, longest + 1):
-        most, work = REACH[length]
+    for length, reach in [*((n, REACH) for n in REACH), *((n, LAST_RESORT) for n in LAST_RESORT)]:
+        most, work = reach[length]
         width = min(len(columns), most)
         while comb(width, length) * targets.size > work:
             width -= 1
+        if length > longest or (
+            reach is LAST_RESORT and (longest < 6 or found or width < len(columns))
+        ):
+            continue
         n_tests = (comb(width, length) + width) * len(targets)
         bar = -NormalDist().inv_cdf(FALSE_ALARM / 2 / n_tests)
         for target in targets:

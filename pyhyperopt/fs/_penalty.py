@@ -14,7 +14,8 @@ from pyhyperopt.fs._target import Target
 
 PRICE = 0.533
 BACKING = 0.7
-MOST_BACKED = 10
+MOST_BACKED = 13
+ROWS_TO_JUDGE = 160
 LOSS_OFFSET = 0.1  # keeps the last errors of an easy table from buying many columns
 # scikit-learn's scorers that are neither losses nor at most 1.
 UNBOUNDED = ("mutual_info_score", "positive_likelihood_ratio")
@@ -58,13 +59,13 @@ def effective_rows(target: Target, blocks: NDArray[np.int32]) -> float:
 def size_costs(n_rows: float, n_features: int, n_backed: int) -> NDArray[np.float64]:
     """By how much chance could lower the logarithm of a loss, at each size.
 
-    Where rows are too few to tell good subsets apart, dropping one of the `n_backed` columns that
-    passed a test has a price too.
+    Where few columns passed a test, or rows are too few to tell good subsets apart, dropping one of
+    those `n_backed` columns has a price too.
     """
     choice, sizes = math.log(max(n_features, 2)), np.arange(n_features + 1)
-    missing = np.maximum(min(n_backed, MOST_BACKED) - sizes, 0)
-    if n_backed <= min(MOST_BACKED, n_features / 4):  # the test, not the search, chose these few
-        sizes = np.maximum(sizes, n_backed)
+    few = n_backed <= min(MOST_BACKED, n_features / 4)  # the test, not the search, chose them
+    missing = np.maximum(min(n_backed, MOST_BACKED) - sizes, 0) * (few or n_rows < ROWS_TO_JUDGE)
+    sizes = np.maximum(sizes, n_backed if few else 0)
     return choice * (PRICE * sizes**0.25 / math.sqrt(n_rows) + BACKING * missing / n_rows)
 
 

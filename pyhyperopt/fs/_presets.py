@@ -28,7 +28,7 @@ PRESETS: dict[str | None, Preset] = {
         algo="HBO",
         estimator="knn",
         n_agents=30,
-        budget={"max_evals": 1000},
+        budget={"max_evals": 2000},
         max_rows=2000,
         informed=True,
     ),

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 Block = NDArray[np.float64]
 Scaled = tuple[Block, Block, Block]
 
-FAR_OUT = 6.0  # interquartile ranges beyond a quartile
+FAR_OUT = 15.0  # interquartile ranges beyond a quartile
 RANK_SHRINK = 1.5  # gives ranks about the deviation of a bell-shaped column after min-max
 
 

@@ -32,7 +32,7 @@ from pyhyperopt.fs._table import Rows
 if TYPE_CHECKING:
     from pyhyperopt.fs._fitness import Judge
 
-MOST_ROWS = 5000  # that the start reads
+MOST_ROWS_FOR_START = 5000
 LEAST_SECONDS = 0.01  # for the search, if the start took all of max_time
 
 
@@ -55,9 +55,13 @@ def _informed(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_
     """It reads the same numbers for every estimator and scaling, so that all get one start."""
     splits = laid_out(splits, plan.seed)
     everyone, rng = np.arange(len(splits.rows)), np.random.default_rng([plan.seed, 5])
-    sample = sample_rows(plan.data.target.take(splits.rows), everyone, MOST_ROWS, rng)
+    sample = sample_rows(plan.data.target.take(splits.rows), everyone, MOST_ROWS_FOR_START, rng)
     splits = reordered(Splits(splits.rows, None, splits.groups), sample, False)
-    if isinstance(judge, NativeJudge) and plan.model.scale == "auto" and len(everyone) <= MOST_ROWS:
+    if (
+        isinstance(judge, NativeJudge)
+        and plan.model.scale == "auto"
+        and len(everyone) <= MOST_ROWS_FOR_START
+    ):
         encoded = judge.encoded
     else:
         try:
@@ -122,8 +126,11 @@ def _notes(encoded: Encoded | None, names: list[Any], usable: NDArray[np.bool_])
     }
 
 
-def search(plan: Plan, rows: Rows) -> Selection:
-    """Selects on `rows`; no other row is read."""
+def search(plan: Plan, rows: Rows, search_seed: int | None = None) -> Selection:
+    """Selects on `rows`; no other row is read.
+
+    `search_seed` moves the agents otherwise, on the splits, start and fitness of the plan's seed.
+    """
     data, model, began = plan.data, plan.model, perf_counter()
     splits = make_splits(plan.cv, data, rows, plan.seed, plan.max_rows)
     target = data.target.take(splits.rows)
@@ -140,7 +147,7 @@ def search(plan: Plan, rows: Rows) -> Selection:
     optimizer = Optimizer(
         Pool(plan.limits, features, penalty_for(plan, judge, start)),
         x0=start.subsets[:, features] if len(start.subsets) else None,
-        seed=plan.seed,
+        seed=plan.seed if search_seed is None else search_seed,
         n_jobs=plan.n_jobs,
         **_less_time(plan.search, began),
     )

@@ -40,6 +40,7 @@ PATIENCE = 2  # longer prefixes without a gain
 PLENTY = 30  # columns that pass alone; then only pairs are tested
 FEW_ROWS = 80  # below this, orders that fit the rows closely fit their noise
 CHANCE_GAIN = 2.0
+LEADERS = 20  # starting subsets chosen by value alone
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
             reliefs.append(front[_rankings.relief(columns[front], target, near)])
     by_strength = np.arange(len(columns))
     promising = _interleaved([by_strength, reliefs[0], reliefs[-1]])
-    longest = 2 if evidence.n_passed >= PLENTY else 4
+    longest = 2 if evidence.n_passed >= PLENTY else 4 if evidence.stands_out else 6
     together = promising[interacting(columns[promising], steps.residual, groups, longest)]
 
     passed = by_strength < evidence.n_passed
@@ -164,6 +165,16 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
         n_backed,
         evidence.stands_out or len(together) > 0,
     )
+
+
+def _with_smaller_sizes(subsets: Mask) -> Mask:
+    """Moves the best of each smaller size up behind the leaders, so that the front has them."""
+    sizes = subsets.sum(axis=1)
+    firsts = np.unique(sizes, return_index=True)[1]
+    places = np.arange(len(subsets))
+    return subsets[
+        first_mentions(np.concatenate([places[:LEADERS], firsts[sizes[firsts] < sizes[0]], places]))
+    ]
 
 
 def informed_start(
@@ -204,10 +215,12 @@ def informed_start(
         if len(trusted) and (np.array(values) + chance).min() >= trusted_values[0]:
             subsets, orders = trusted, [o[passed[o]] for o in orders]
     depth = max(min(POOL_DEPTH, int(proxy.n_rows / ROWS_PER_DEPTH)), int(WIDEN * subsets[0].sum()))
+    if strict and proxy.n_rows < min(FEW_ROWS, len(usable)) and survey.passed.any():
+        depth = 0  # the tests have chosen better than a search on these rows could
     pool = usable.copy() if narrow else usable & ~readable
     pool |= subsets[0]
     for order in orders:
         pool[order[:depth]] = True
     subsets = subsets[~(subsets & ~whole_units(limits, pool)).any(axis=1)]
     poor = tuple(prefixes(limits, survey.orders[1][::-1], [1]))
-    return Start(pool, subsets, poor, n_backed, stands_out)
+    return Start(pool, _with_smaller_sizes(subsets), poor, n_backed, stands_out)

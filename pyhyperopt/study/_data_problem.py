@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -18,7 +18,7 @@ from pyhyperopt.fs._penalty import Penalty, linear_penalty
 from pyhyperopt.fs._plan import Plan
 from pyhyperopt.fs._search import _start, _usable, penalty_for, search
 from pyhyperopt.fs._select import DEFAULTS, plan_for
-from pyhyperopt.fs._splits import Splits, laid_out, make_splits
+from pyhyperopt.fs._splits import Splits, make_splits
 from pyhyperopt.fs._table import Rows, Table
 from pyhyperopt.study._cell import Cell, Record
 from pyhyperopt.study._identity import identity, table_digest, vector_digest
@@ -30,20 +30,6 @@ if TYPE_CHECKING:
 
 Mask = NDArray[np.bool_]
 History = list[tuple[int, float]]
-
-
-def _shuffle(n_rows: int, seed: int) -> Rows:
-    return laid_out(Splits(np.arange(n_rows), None, None), seed).rows
-
-
-def _by_algorithm(plan: Plan, splits: Splits, seed: int) -> tuple[Mask, History]:
-    """Searches with the cell's `seed`, but on the splits that the plan's seed gave everyone."""
-    rows = splits.rows
-    cv = "loo" if splits.folds is None else [(rows[train], rows[test]) for train, test in splits]
-    if plan.model.native:  # undoes the search's own shuffle, so that all break distance ties alike
-        rows = rows[_shuffle(len(rows), plan.seed)][np.argsort(_shuffle(len(rows), seed))]
-    selection = search(replace(plan, cv=cv, seed=seed), rows)
-    return selection.support, selection.history.tolist()
 
 
 def _penalty(plan: Plan, judge: Judge, splits: Splits) -> Penalty:
@@ -138,7 +124,8 @@ class DataProblem:
         penalty = None if isinstance(algo, str) else _penalty(plan, judge, splits)
         began = time.perf_counter()
         if penalty is None:
-            mask, history = _by_algorithm(plan, splits, cell.seed)
+            selection = search(plan, train, cell.seed)
+            mask, history = selection.support, selection.history.tolist()
         elif algo is None:
             mask = np.ones(plan.limits.length, bool)
             history = [(1, _fitness(judge, penalty, mask))]
