@@ -110,7 +110,7 @@ def useful_jobs(n_jobs: int | None, variant: Variant) -> int:
     return 1
 
 
-def _on_users_points(fn: Any, domain: Domain, vectorized: bool) -> Callable[[Any], Any]:
+def on_users_points(fn: Any, domain: Domain, vectorized: bool) -> Callable[[Any], Any]:
     if is_ioh(fn):
         return lambda x: fn((x.astype(int) if domain.masks else x).tolist())
     if domain.plain:
@@ -164,7 +164,7 @@ def open_objective(
             raise TypeError("A C objective takes a vector of doubles. Give (low, high) bounds.")
         yield compiled
         return
-    call = _on_users_points(fn, domain, vectorized)
+    call = on_users_points(fn, domain, vectorized)
     if n_jobs != 1 and not is_ioh(fn):  # an ioh problem counts and logs its calls itself
         with _in_parallel(call, domain, vectorized, n_jobs) as objective:
             yield objective

@@ -95,18 +95,18 @@ class Outcome:
         return json.dumps(result, indent=2, allow_nan=False)
 
     def as_html(self) -> str:
-        from pyhyperopt.study._report import HEAD, _note, _picture, _text
+        from pyhyperopt.study._report import HEAD, html_note, html_picture, html_text
         from pyhyperopt.study._tables import as_html, grid_of
 
         parts = [
             HEAD.replace("Comparison study", "Selected columns"),
-            _text("h1", "Selected columns"),
-            *(_text("p", line) for line in (self._title(), *self._scores())),
-            *map(_note, self._notes()),
+            html_text("h1", "Selected columns"),
+            *(html_text("p", line) for line in (self._title(), *self._scores())),
+            *map(html_note, self._notes()),
             as_html(grid_of(self._chosen())),
         ]
         if find_spec("matplotlib") is None:
-            parts.append(_note("Figures need matplotlib: pip install 'pyhyperopt[plot]'"))
+            parts.append(html_note("Figures need matplotlib: pip install 'pyhyperopt[plot]'"))
         else:
             plots: dict[str, Any] = {
                 "Convergence": self.selection.plot_convergence,
@@ -115,5 +115,5 @@ class Outcome:
             if self.assessment is not None:
                 plots["How often each column was chosen"] = self.assessment.plot_frequency
             for title, plot in plots.items():
-                parts.append(_picture(plot(), title))
-        return "\n".join([*parts, _text("p", f"pyhyperopt {__version__}"), "</body></html>\n"])
+                parts.append(html_picture(plot(), title))
+        return "\n".join([*parts, html_text("p", f"pyhyperopt {__version__}"), "</body></html>\n"])

@@ -13,7 +13,7 @@ import pandas as pd
 
 from pyhyperopt._readers import Dataset
 from pyhyperopt._readers.cells import GAP_AMONG_NUMBERS, is_number
-from pyhyperopt.study._tables import _inert
+from pyhyperopt.study._tables import inert
 
 ENDINGS = ("csv", "tsv", "xlsx")
 SHEET_ROWS, SHEET_COLUMNS, EXACT_DIGITS = 1_048_575, 16_384, 15
@@ -30,7 +30,7 @@ def check(path: Path, data: Dataset) -> None:
 
 
 def _harmless(cell: Any) -> Any:
-    guarded = _inert(cell)
+    guarded = inert(cell)
     if guarded is cell or is_number(cell) or GAP_AMONG_NUMBERS.fullmatch(cell):
         return cell
     return guarded

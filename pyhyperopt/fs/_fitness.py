@@ -15,9 +15,10 @@ from pyhyperopt._binary import Binary
 from pyhyperopt._native import core
 from pyhyperopt._objective import NativeObjective, useful_jobs
 from pyhyperopt.fs._encoding import encode
+from pyhyperopt.fs._layout import laid_out
 from pyhyperopt.fs._model import Model, read_problem
 from pyhyperopt.fs._native_judge import NativeJudge
-from pyhyperopt.fs._splits import Data, Splits, laid_out, make_splits
+from pyhyperopt.fs._splits import Data, Splits, make_splits
 
 if TYPE_CHECKING:
     from pyhyperopt._registry import Variant

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from pyhyperopt.fs._fitness import make_judge
 from pyhyperopt.fs._plan import Plan
-from pyhyperopt.fs._splits import Splits, sample_rows
+from pyhyperopt.fs._sampling import sample_rows
+from pyhyperopt.fs._splits import Splits
 from pyhyperopt.fs._table import Rows
 
 # Where the search samples tall data, so does the final model, far more generously.

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pyhyperopt._optimizer import Optimizer
 from pyhyperopt.fs._encoding import Encoded, encode
 from pyhyperopt.fs._fitness import Fitness, make_judge
+from pyhyperopt.fs._layout import laid_out, reordered
 from pyhyperopt.fs._limits import Pool, whole_units
 from pyhyperopt.fs._native_judge import NativeJudge
 from pyhyperopt.fs._penalty import (
@@ -24,8 +25,9 @@ from pyhyperopt.fs._penalty import (
     size_costs,
 )
 from pyhyperopt.fs._plan import Plan
+from pyhyperopt.fs._sampling import sample_rows
 from pyhyperopt.fs._selection import Selection
-from pyhyperopt.fs._splits import Splits, laid_out, make_splits, reordered, sample_rows
+from pyhyperopt.fs._splits import Splits, make_splits
 from pyhyperopt.fs._start import Start, informed_start
 from pyhyperopt.fs._table import Rows
 
@@ -36,7 +38,7 @@ MOST_ROWS_FOR_START = 5000
 LEAST_SECONDS = 0.01  # for the search, if the start took all of max_time
 
 
-def _usable(plan: Plan, left_out: dict[int, str]) -> NDArray[np.bool_]:
+def usable_columns(plan: Plan, left_out: dict[int, str]) -> NDArray[np.bool_]:
     """The columns that carry something, and those that the caller asked for."""
     wanted = np.ones(plan.limits.length, bool)
     wanted[list(left_out)] = False
@@ -80,7 +82,7 @@ def _informed(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_
     )
 
 
-def _start(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) -> Start:
+def start_for(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) -> Start:
     """The caller's subsets, then as many informed ones as the agents and the budget admit."""
     if not plan.informed:
         return Start(usable, plan.starts)
@@ -139,8 +141,8 @@ def search(plan: Plan, rows: Rows, search_seed: int | None = None) -> Selection:
     encoded = judge.encoded if isinstance(judge, NativeJudge) else None
     if encoded is None and model.built_in:
         encoded = encode(data.table, splits.rows, "minmax")
-    usable = _usable(plan, {} if encoded is None else encoded.left_out)
-    start = _start(plan, judge, splits, usable)
+    usable = usable_columns(plan, {} if encoded is None else encoded.left_out)
+    start = start_for(plan, judge, splits, usable)
 
     features = np.flatnonzero(start.pool)
     judge = judge.narrowed(features)
@@ -152,13 +154,14 @@ def search(plan: Plan, rows: Rows, search_seed: int | None = None) -> Selection:
         **_less_time(plan.search, began),
     )
     result = optimizer.run(Fitness._of(judge, len(features)))
-    if not result.success:
+    if not result.fun < np.inf:
         raise ValueError(
-            f"scoring={model.scoring_name!r} gave NaN for every subset that was tried."
+            f"scoring={model.scoring_name!r} gave NaN or -inf for every subset that was tried."
         )
+    front = [(features[members], score) for members, score in optimizer._run.front()]
     return Selection(
         support=result.x,
-        search_score=optimizer._run.report()[2],
+        search_score=next(score for members, score in front if len(members) == result.x.sum()),
         fun=result.fun,
         nfev=result.nfev,
         nit=result.nit,
@@ -175,6 +178,6 @@ def search(plan: Plan, rows: Rows, search_seed: int | None = None) -> Selection:
         columns=data.table.names,
         stands_out=start.stands_out,
         _named=data.table.named,
-        _front=[(features[members], score) for members, score in optimizer._run.front()],
+        _front=front,
         **_notes(encoded, data.table.names, usable),
     )

@@ -76,7 +76,7 @@ class Selection:
     filled: list[Any]
     stands_out: bool | None
     _named: bool
-    _front: list[tuple[Rows, float]]
+    _front: list[tuple[NDArray[np.intp], float]]
 
     @property
     def indices(self) -> NDArray[np.intp]:

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt import _checks
+from pyhyperopt.fs._sampling import sample_rows
 from pyhyperopt.fs._table import Rows, Table
 from pyhyperopt.fs._target import Target
 
 Fold = tuple[NDArray[np.int32], NDArray[np.int32]]
 ONE_PASS_ROWS = 7  # for each ordered pair of folds; with more, packing each fold is cheaper
-ROWS_KEPT_PER_CLASS = 100  # in a sample, so that a rare class stays visible
 
 
 @dataclass(frozen=True)
@@ -171,7 +171,7 @@ def _from_splitter(
     return _listed(splitter.split(X, data.target.values[rows], **extra), len(rows), name)
 
 
-def _restrict(folds: list[Fold], kept: Rows, n_before: int, name: str) -> list[Fold]:
+def restricted(folds: list[Fold], kept: Rows, n_before: int, name: str) -> list[Fold]:
     """The folds on the rows `kept` alone, renumbered."""
     place = np.full(n_before, -1, np.int32)
     place[kept] = np.arange(len(kept))
@@ -190,23 +190,6 @@ def _check_apart(folds: list[Fold], groups: NDArray[np.int32], name: str) -> Non
                 f"{name} puts rows of one group on both sides of a split, which leaks. Give a "
                 "number of folds, or a splitter that keeps groups whole, such as GroupKFold."
             )
-
-
-def sample_rows(target: Target, rows: Rows, limit: int | None, rng: np.random.Generator) -> Rows:
-    """At most `limit` of `rows`, in their order, stratified by class."""
-    if limit is None or len(rows) <= limit:
-        return rows
-    order = rng.permutation(len(rows))
-    if target.codes is not None:
-        codes = target.codes[rows[order]]
-        counts = np.bincount(codes)
-        by_class = np.argsort(codes, kind="stable")
-        rank = np.empty(len(rows))
-        rank[by_class] = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
-        assured = max(1, min(ROWS_KEPT_PER_CLASS, limit // (20 * int(np.count_nonzero(counts)))))
-        turn = np.where(rank < assured, rank - assured, rank / counts[codes])
-        order = order[np.argsort(turn, kind="stable")]
-    return rows[np.sort(order[:limit])]
 
 
 def reusable(cv: Any) -> Any:
@@ -252,37 +235,12 @@ def make_splits(
         if hasattr(cv, "split"):
             folds = _from_splitter(cv, data, rows, seed, name)
         else:
-            folds = _restrict(_listed(cv, data.table.n_rows, name), rows, data.table.n_rows, name)
+            folds = restricted(_listed(cv, data.table.n_rows, name), rows, data.table.n_rows, name)
         if data.groups is not None:
             _check_apart(folds, data.groups[rows], name)
         used = np.zeros(len(rows), bool)  # rows in no split are held out, even from the scaling
         for train, test in folds:
             used[train] = used[test] = True
         kept = sample_rows(data.target.take(rows), np.flatnonzero(used), max_rows, rng)
-        folds, rows = _restrict(folds, kept, len(rows), name), rows[kept]
+        folds, rows = restricted(folds, kept, len(rows), name), rows[kept]
     return Splits(rows, folds, None if data.groups is None else data.groups[rows])
-
-
-def reordered(splits: Splits, order: Rows, keep_fold_order: bool) -> Splits:
-    """The same splits with `rows[order]` for rows. Folds keep their order or take that one."""
-    groups = None if splits.groups is None else splits.groups[order]
-    if splits.folds is None:
-        return Splits(splits.rows[order], None, groups)
-    folds = _restrict(splits.folds, order, len(order), "cv")
-    if not keep_fold_order:
-        folds = [(np.sort(train), np.sort(test)) for train, test in folds]
-    return Splits(splits.rows[order], folds, groups, splits.must_pool)
-
-
-def laid_out(splits: Splits, seed: int | None) -> Splits:
-    """The splits as the kernels read them fastest: the first fold's rows side by side.
-
-    With a seed, rows are shuffled, so that distance ties do not follow the order of a file.
-    """
-    n = len(splits.rows)
-    if seed is not None:
-        splits = reordered(splits, np.random.default_rng([seed, 2]).permutation(n), False)
-    if splits.folds is None or splits.one_pass_blocks is not None:
-        return splits
-    listed = np.concatenate([*splits.folds[0], np.arange(n)])
-    return reordered(splits, listed[np.sort(np.unique(listed, return_index=True)[1])], True)

@@ -199,7 +199,8 @@ def informed_start(
         return uninformed
     proxy = _Proxy(encoded, target, splits, limits, n_jobs)
     survey = _survey(proxy, readable, seed)
-    orders, stands_out = survey.orders, survey.stands_out
+    orders = survey.orders
+    stands_out = survey.stands_out or (None if (usable & ~readable).any() else False)
     n_backed = survey.n_backed
     subsets, values = proxy.best_prefixes(orders, n_backed)
     if not len(subsets):

@@ -16,7 +16,7 @@ from pyhyperopt.fs._fitness import make_judge
 from pyhyperopt.fs._holdout import Holdout
 from pyhyperopt.fs._penalty import Penalty, linear_penalty
 from pyhyperopt.fs._plan import Plan
-from pyhyperopt.fs._search import _start, _usable, penalty_for, search
+from pyhyperopt.fs._search import penalty_for, search, start_for, usable_columns
 from pyhyperopt.fs._select import DEFAULTS, plan_for
 from pyhyperopt.fs._splits import Splits, make_splits
 from pyhyperopt.fs._table import Rows, Table
@@ -38,7 +38,7 @@ def _penalty(plan: Plan, judge: Judge, splits: Splits) -> Penalty:
         return linear_penalty(plan.penalty, plan.model, plan.limits.length)
     built_in = plan.model.built_in
     left_out = encode(plan.data.table, splits.rows, "minmax").left_out if built_in else {}
-    start = _start(plan, judge, splits, _usable(plan, left_out))
+    start = start_for(plan, judge, splits, usable_columns(plan, left_out))
     return penalty_for(plan, judge.narrowed(np.flatnonzero(start.pool)), start)
 
 

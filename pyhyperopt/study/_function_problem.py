@@ -10,7 +10,7 @@ import numpy as np
 
 from pyhyperopt._domain import domain_of, stable_repr
 from pyhyperopt._fingerprint import objective_fingerprint, with_digests
-from pyhyperopt._objective import NativeObjective, _on_users_points, as_values, wants_maximum
+from pyhyperopt._objective import NativeObjective, as_values, on_users_points, wants_maximum
 from pyhyperopt._optimizer import ARGUMENTS, Optimizer
 from pyhyperopt.study._cell import Cell, Record
 from pyhyperopt.study._identity import code_fingerprint, identity
@@ -67,7 +67,7 @@ class FunctionProblem:
     def _by_own_optimizer(self, cell: Cell, sign: int) -> tuple[Any, list[tuple[int, float]]]:
         settings, domain = cell.settings, domain_of(self.bounds)
         vectorized, target = settings.get("vectorized", False), settings.get("target")
-        call = _on_users_points(self.fn, domain, vectorized)
+        call = on_users_points(self.fn, domain, vectorized)
 
         def value_of(point: Any) -> float:
             answer = call(point[None] if vectorized else point)

@@ -39,19 +39,19 @@ summary { cursor: pointer }
 </style></head><body>"""
 
 
-def _text(tag: str, text: Any, attributes: str = "") -> str:
+def html_text(tag: str, text: Any, attributes: str = "") -> str:
     return f"<{tag}{attributes}>{escape(str(text))}</{tag}>"
 
 
-def _note(text: str) -> str:
-    return _text("p", text, ' class="note"')
+def html_note(text: str) -> str:
+    return html_text("p", text, ' class="note"')
 
 
 def _folded(title: str, content: str) -> str:
-    return f"<details>{_text('summary', title)}{content}</details>"
+    return f"<details>{html_text('summary', title)}{content}</details>"
 
 
-def _picture(ax: Axes, description: str) -> str:
+def html_picture(ax: Axes, description: str) -> str:
     from matplotlib import rc_context
 
     drawing = io.BytesIO()
@@ -85,15 +85,17 @@ def _table(study: Study, metric: str) -> str:
 
 
 def _results(study: Study, metric: str) -> Iterator[str]:
-    yield _text("h2", f"{metric}: {_meaning(study, metric)}")
-    yield _text(
+    yield html_text("h2", f"{metric}: {_meaning(study, metric)}")
+    yield html_text(
         "p",
         "Mean ± deviation. Bold marks the best mean and all it does not beat by Wilcoxon's test "
         "(signed-rank on data sets, rank-sum on functions; Holm's correction, level 0.05).",
     )
     fewest = min(values.count().min() for values in study._samples(metric).values())
     if 2 * 0.5**fewest * (len(study.algorithms) - 1) >= 0.05:  # the least corrected signed-rank p
-        yield _note(f"With as few as {fewest} run(s), the tests can hardly tell algorithms apart.")
+        yield html_note(
+            f"With as few as {fewest} run(s), the tests can hardly tell algorithms apart."
+        )
     yield _table(study, metric)
     for other in study.metrics:
         if other != metric and study.runs[other].notna().any():
@@ -101,8 +103,8 @@ def _results(study: Study, metric: str) -> Iterator[str]:
     if len(study.algorithms) > 1:
         result = study.friedman(metric)
         blocks = "problems" if len(study._samples(metric)) > 1 else "runs"
-        yield _text("h2", "Ranks")
-        yield _text(
+        yield html_text("h2", "Ranks")
+        yield html_text(
             "p",
             f"Friedman's test over {result.n_blocks} {blocks}: p = {result.pvalue:.3g}. Wins, ties "
             "and losses count the Wilcoxon tests against every other algorithm on every problem.",
@@ -112,22 +114,22 @@ def _results(study: Study, metric: str) -> Iterator[str]:
 
 
 def _figures(study: Study, metric: str) -> Iterator[str]:
-    yield _text("h2", "Figures")
+    yield html_text("h2", "Figures")
     if find_spec("matplotlib") is None:
-        yield _note("Figures need matplotlib: pip install 'pyhyperopt[plot]'")
+        yield html_note("Figures need matplotlib: pip install 'pyhyperopt[plot]'")
         return
     if len(study.algorithms) > 1:
-        yield _picture(study.plot_critical_difference(metric), "Critical-difference diagram")
-    yield _picture(study.plot_time(), "Time per run")
+        yield html_picture(study.plot_critical_difference(metric), "Critical-difference diagram")
+    yield html_picture(study.plot_time(), "Time per run")
     measured = study._samples(metric)
     data_sets = study._samples("n_features") if "n_features" in study.metrics else {}
     for problem in study._samples("nfev"):
-        yield _text("h3", problem)
-        yield _picture(study.plot_convergence(problem), "Convergence")
+        yield html_text("h3", problem)
+        yield html_picture(study.plot_convergence(problem), "Convergence")
         if problem in measured:
-            yield _picture(study.plot_box(problem, metric), "Box plot")
+            yield html_picture(study.plot_box(problem, metric), "Box plot")
         if problem in data_sets:
-            yield _picture(study.plot_tradeoff(problem), "Columns against accuracy")
+            yield html_picture(study.plot_tradeoff(problem), "Columns against accuracy")
 
 
 def _listing(heading: str, described: dict[str, Any]) -> str:
@@ -145,7 +147,7 @@ def _listing(heading: str, described: dict[str, Any]) -> str:
 
 def _set_up(study: Study) -> Iterator[str]:
     manifest = study._manifest
-    yield _text("h2", "Set-up, versions and seeds")
+    yield html_text("h2", "Set-up, versions and seeds")
     yield _listing("study", {"all entrants": manifest["shared"]})
     yield _listing("algorithm", manifest["entrants"])
     yield _listing("problem", manifest["problems"])
@@ -156,9 +158,9 @@ def _set_up(study: Study) -> Iterator[str]:
 
 
 def page(study: Study, metric: str) -> str:
-    parts = [HEAD, _text("h1", "Comparison study"), _text("p", study._title())]
+    parts = [HEAD, html_text("h1", "Comparison study"), html_text("p", study._title())]
     if len(study.failures):
-        parts.append(_note(study._failure_note()))
+        parts.append(html_note(study._failure_note()))
         parts.append(_folded("Failed runs", as_html(grid_of(study.failures), "words")))
     parts += [*_results(study, metric), *_figures(study, metric), *_set_up(study)]
     return "\n".join([*parts, "</body></html>\n"])

@@ -95,7 +95,7 @@ def as_html(grid: Grid, css_class: str = "numbers") -> str:
     return f'<div class="{css_class}"><table>\n{body}\n</table></div>'
 
 
-def _inert(value: Any) -> Any:
+def inert(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     is_formula = isinstance(value, str) and re.match(r"[\t\r]|\s*[=+\-@]", value)
     return f"'{value}" if is_formula else value
@@ -104,5 +104,5 @@ def _inert(value: Any) -> Any:
 def as_csv(frame: pd.DataFrame) -> str:
     """Text is quoted, so that a spreadsheet which splits at semicolons finds no formula either."""
     return str(
-        frame.map(_inert).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+        frame.map(inert).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     )
