@@ -21,7 +21,7 @@ from pyhyperopt.fs._interactions import interacting
 from pyhyperopt.fs._limits import whole_units
 from pyhyperopt.fs._model import Model
 from pyhyperopt.fs._native_judge import NativeJudge
-from pyhyperopt.fs._penalty import default_penalty, effective_rows, size_costs
+from pyhyperopt.fs._penalty import ROWS_TO_JUDGE, default_penalty, effective_rows, size_costs
 from pyhyperopt.fs._prefixes import first_mentions, prefixes
 from pyhyperopt.fs._splits import Splits
 from pyhyperopt.fs._target import Target
@@ -159,6 +159,8 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
     n_backed = len(np.unique(feature[passed & (by_strength < evidence.n_passed)]))
     if proxy.judge.target.codes is None:  # a close fit leaves no doubt about the columns it omits
         n_backed = min(n_backed, steps.n_passed)
+    elif proxy.n_rows >= ROWS_TO_JUDGE:  # nor do many rows; its bar is stricter, so allow one
+        n_backed = min(n_backed, steps.n_passed + 1)
     return _Survey(
         [first_mentions(np.concatenate([feature[order], everything])) for order in orders],
         np.isin(np.arange(len(readable)), feature[passed]),
