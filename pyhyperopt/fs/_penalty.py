@@ -14,7 +14,7 @@ from pyhyperopt.fs._target import Target
 
 PRICE = 0.533
 BACKING = 0.7
-MOST_BACKED = 13
+MOST_BACKED = 12
 ROWS_TO_JUDGE = 160
 LOSS_OFFSET = 0.1  # keeps the last errors of an easy table from buying many columns
 # scikit-learn's scorers that are neither losses nor at most 1.
