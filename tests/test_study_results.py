@@ -214,3 +214,13 @@ def test_without_matplotlib_the_report_has_its_tables(tmp_path):
     page = Page(tmp_path / "report.html")
     assert "table" in page.tags
     assert not page.links
+
+
+@pytest.mark.parametrize(
+    "gaps", [[1, 1, -2, 3, 3, 3, 5], [1, -2, 3, 4, 5, -6, 7, 8, 9, 10, 11, 12, 13], [-1, 1]]
+)
+def test_small_signed_rank_tests_equal_scipys(gaps):
+    from pyhyperopt.study._statistics import signed_rank
+
+    p, _ = signed_rank(pd.Series(gaps, dtype=float), pd.Series([0.0] * len(gaps)))
+    assert p == pytest.approx(stats.wilcoxon(gaps).pvalue)

@@ -1,4 +1,4 @@
-"""The tests, all from SciPy. Here lower is better: callers negate scores."""
+"""The tests, from SciPy. Here lower is better: callers negate scores."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
+MOST_TO_ENUMERATE = 13
 TESTS = ("rank-sum", "signed-rank")
 COLUMNS = ["algorithm", "other", "p", "p_holm", "outcome"]
 
@@ -39,8 +40,11 @@ def signed_rank(first: pd.Series, second: pd.Series) -> tuple[float, float]:
     gaps = _rounded((first - second).where(first != second, 0.0)[paired], 10)
     ranks = np.sign(gaps) * stats.rankdata(np.abs(gaps))  # which are finite even if gaps are not
     ranks = ranks[ranks != 0]
-    lean = float(np.sum(np.sign(ranks) * stats.rankdata(np.abs(ranks))))
-    return float(stats.wilcoxon(ranks).pvalue), lean
+    signed = np.sign(ranks) * stats.rankdata(np.abs(ranks))
+    if 1 < len(signed) <= MOST_TO_ENUMERATE:  # SciPy gives the same, but takes seconds on ties
+        signs = 1 - 2 * (np.arange(2 ** len(signed))[:, None] >> np.arange(len(signed)) & 1)
+        return float(np.mean(np.abs(signs @ signed) >= abs(signed.sum()))), float(signed.sum())
+    return float(stats.wilcoxon(ranks).pvalue), float(signed.sum())
 
 
 def holm(pvalues: ArrayLike) -> NDArray[np.float64]:
