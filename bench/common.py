@@ -63,7 +63,13 @@ def report(title: str, peer: str, rows: Iterable[Row]) -> list[Row]:
     seen = []
     for row in rows:
         seen.append(row)
-        cells = row.case, readable(row.ours), readable(row.peer), f"{row.ratio:.3g}", row.note
+        cells = (
+            row.case,
+            readable(row.ours),
+            readable(row.peer),
+            f"{float(f'{row.ratio:.3g}'):g}",
+            row.note,
+        )
         print(f"| {' | '.join(cells)} |", flush=True)
     print(f"| **Geometric mean** | | | **{geometric_mean(row.ratio for row in seen):.3g}** | |")
     return seen

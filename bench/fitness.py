@@ -25,9 +25,9 @@ def split(n: int, train_share: float, test_share: float) -> tuple[np.ndarray, np
 
 def peak_flops() -> float:
     """What one thread reaches in a large float32 matrix product."""
-    a = np.ones((1536, 1536), np.float32)
+    a, b, out = np.ones((3, 1536, 1536), np.float32)
     with threadpool_limits(1):
-        return 2 * len(a) ** 3 / seconds(lambda _: a @ a.copy())
+        return 2 * len(a) ** 3 / seconds(lambda _: np.matmul(a, b, out=out), budget=2)
 
 
 def knn_row(folder: Path, name: str, peak: float) -> Row:
@@ -131,10 +131,8 @@ def against_python(folder: Path) -> Iterator[Row]:
 def threads_row(folder: Path, name: str, estimator: str, cv: object) -> Row:
     X, y = load(folder, name)
     masks = random_masks(X.shape[1], 0.5)
-    one, two = (
-        seconds(ph.fs.Fitness(X, y, estimator, cv=cv, n_jobs=n, seed=0).score, masks, 1)
-        for n in (1, 2)
-    )
+    scores = [ph.fs.Fitness(X, y, estimator, cv=cv, n_jobs=n, seed=0).score for n in (1, 2)]
+    one, two = np.min([[seconds(score, masks, 0.2) for score in scores] for _ in range(4)], axis=0)
     return Row(f"{name}, {estimator}, cv={cv}", two, one)
 
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator
+from contextlib import chdir
 from importlib import import_module
 from itertools import count
+from tempfile import gettempdir
 from typing import Any
 
 import numpy as np
@@ -112,14 +115,16 @@ def run_mealpy(name: str) -> int:
 
 
 def run_opytimizer(name: str) -> int:
+    logging.disable()
     from opytimizer import Opytimizer
+    from opytimizer.core import Function
     from opytimizer.spaces import SearchSpace
 
     family, kind = name.split(".")
     method = getattr(import_module(f"opytimizer.optimizers.single_objective.{family}"), kind)()
     calls = count()
-    space = SearchSpace(AGENTS, 10, [-5] * 10, [10] * 10)
-    Opytimizer(space, method, lambda x: (next(calls), x[0, 0])[1]).start(n_iterations=100)
+    space = SearchSpace(AGENTS, 10, 1, [-5] * 10, [10] * 10)
+    Opytimizer(space, method, Function(lambda x: (next(calls), x[0, 0])[1])).start(n_iterations=100)
     return next(calls)
 
 
@@ -130,5 +135,6 @@ def against_twins() -> Iterator[Row]:
         (OPYTIMIZER_TWINS, run_opytimizer, "Opytimizer"),
     ):
         for algo, twin in twins.items():
-            theirs = per_evaluation(lambda run=run, twin=twin: run(twin))
+            with chdir(gettempdir()):  # Opytimizer writes a log file where it runs
+                theirs = per_evaluation(lambda run=run, twin=twin: run(twin))
             yield Row(algo, ours(trivial, 10, algo, 3000), theirs, library)

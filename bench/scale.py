@@ -1,4 +1,4 @@
-"""Time and peak memory of large jobs, each in a process of its own."""
+"""Time and peak memory of large jobs, each in a process of its own. Linux only."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import textwrap
 from common import readable
 
 SETUP = """
-import resource, subprocess, sys, tempfile, time
+import tempfile, time
 import numpy as np, pandas as pd, pyhyperopt as ph
 from scipy import sparse
 rng = np.random.default_rng(0)
@@ -35,7 +35,8 @@ select, sphere = ph.fs.select, ph.functions.sphere
 TIMED = """
 start = time.perf_counter()
 {call}
-print("\\n", time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+taken = time.perf_counter() - start
+print("\\n", taken, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 # Title: (what to prepare, what to time), with N for each of the sizes.

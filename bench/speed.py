@@ -51,14 +51,19 @@ def draw(results: dict[str, list[Row]], path: Path) -> None:
     from matplotlib.figure import Figure
 
     shown = [part for part in PICTURED if part in results]
-    figure = Figure(figsize=(3.4 * len(shown), 3.4), layout="constrained")
+    figure = Figure(figsize=(3.7 * len(shown), 3.4), layout="constrained")
     for ax, part in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
         title, peer, _ = (PARTS | PARTS_WITHOUT_DATA)[part]
         ratios = [row.ratio for row in results[part]]
-        ax.bar_label(ax.barh([row.case for row in results[part]], ratios), fmt="{:.3g}", padding=2)
+        ax.bar_label(
+            ax.barh([row.case for row in results[part]], ratios),
+            fmt=lambda ratio: f"{ratio:.{0 if ratio > 50 else 1}f}",
+            padding=2,
+        )
         ax.axvline(1, color="black", linewidth=0.8)
         ax.invert_yaxis()
-        ax.set(title=title, xlabel=f"{peer} = 1", xlim=(0, 1.2 * max(ratios)))
+        ax.set_title(title, fontsize=10)
+        ax.set(xlabel=f"{peer} = 1", xlim=(0, 1.2 * max(ratios)))
         ax.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=90)
 
