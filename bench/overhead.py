@@ -118,13 +118,16 @@ def run_opytimizer(name: str) -> int:
     logging.disable()
     from opytimizer import Opytimizer
     from opytimizer.core import Function
+    from opytimizer.core.stopping import MaxIterations
     from opytimizer.spaces import SearchSpace
 
     family, kind = name.split(".")
     method = getattr(import_module(f"opytimizer.optimizers.single_objective.{family}"), kind)()
     calls = count()
     space = SearchSpace(AGENTS, 10, 1, [-5] * 10, [10] * 10)
-    Opytimizer(space, method, Function(lambda x: (next(calls), x[0, 0])[1])).start(n_iterations=100)
+    Opytimizer(space, method, Function(lambda x: (next(calls), x[0, 0])[1])).start(
+        MaxIterations(100)
+    )
     return next(calls)
 
 
