@@ -34,6 +34,14 @@ class Penalty:
     log_offset: float = 0.0
 
 
+@dataclass(frozen=True)
+class Backing:
+    """How many columns passed a test `alone`, and how many of those also `beside_others`."""
+
+    alone: int = 0
+    beside_others: int = 0
+
+
 def _perfect_score(model: Model) -> float:
     return 0.0 if model.scoring_name.startswith("neg_") else 1.0
 
@@ -56,17 +64,20 @@ def effective_rows(target: Target, blocks: NDArray[np.int32]) -> float:
     return max(2.0, n_groups * _balance(target))
 
 
-def size_costs(n_rows: float, n_features: int, n_backed: int) -> NDArray[np.float64]:
+def size_costs(n_rows: float, n_features: int, backing: Backing) -> NDArray[np.float64]:
     """By how much chance could lower the logarithm of a loss, at each size.
 
     Where few columns passed a test, or rows are too few to tell good subsets apart, dropping one of
-    those `n_backed` columns has a price too.
+    the backed columns has a price too: a standard error of the loss, if the others cannot stand in.
     """
     choice, sizes = math.log(max(n_features, 2)), np.arange(n_features + 1)
-    few = n_backed <= min(MOST_BACKED, n_features / 4)  # the test, not the search, chose them
-    missing = np.maximum(min(n_backed, MOST_BACKED) - sizes, 0) * (few or n_rows < ROWS_TO_JUDGE)
-    sizes = np.maximum(sizes, n_backed if few else 0)
-    return choice * (PRICE * sizes**0.25 / math.sqrt(n_rows) + BACKING * missing / n_rows)
+    few = backing.alone <= min(MOST_BACKED, n_features / 4)  # the test, not the search, chose them
+    missing = np.maximum(min(backing.alone, MOST_BACKED) - sizes, 0)
+    costs = choice * BACKING * missing / n_rows * (few or n_rows < ROWS_TO_JUDGE)
+    if few:
+        costs += np.maximum(backing.beside_others - sizes, 0) / math.sqrt(n_rows)
+        sizes = np.maximum(sizes, backing.alone)
+    return costs + choice * PRICE * sizes**0.25 / math.sqrt(n_rows)
 
 
 def has_known_range(model: Model) -> bool:

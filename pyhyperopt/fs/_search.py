@@ -16,6 +16,7 @@ from pyhyperopt.fs._layout import laid_out, reordered
 from pyhyperopt.fs._limits import Pool, whole_units
 from pyhyperopt.fs._native_judge import NativeJudge
 from pyhyperopt.fs._penalty import (
+    Backing,
     Penalty,
     default_penalty,
     effective_rows,
@@ -104,8 +105,8 @@ def penalty_for(plan: Plan, judge: Judge, start: Start) -> Penalty:
     if plan.penalty is not None:
         return linear_penalty(plan.penalty, plan.model, plan.limits.length)
     n_rows = effective_rows(judge.target, judge.splits.blocks)
-    n_backed = 0 if _is_measured(plan) else start.n_backed  # their price is set in ln(loss)
-    size_cost = size_costs(n_rows, plan.limits.length, n_backed)
+    backing = Backing() if _is_measured(plan) else start.backing  # its price is set in ln(loss)
+    size_cost = size_costs(n_rows, plan.limits.length, backing)
     if isinstance(judge, NativeJudge) or not _is_measured(plan):
         return default_penalty(plan.model, judge.target, n_rows, size_cost)
     ends = np.vstack([start.subsets[:1], start.subsets[1:][-1:]])

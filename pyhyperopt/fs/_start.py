@@ -7,7 +7,7 @@ k-NN, whatever the search's own estimator is, scores the first few columns of ea
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,13 @@ from pyhyperopt.fs._interactions import interacting
 from pyhyperopt.fs._limits import whole_units
 from pyhyperopt.fs._model import Model
 from pyhyperopt.fs._native_judge import NativeJudge
-from pyhyperopt.fs._penalty import ROWS_TO_JUDGE, default_penalty, effective_rows, size_costs
+from pyhyperopt.fs._penalty import (
+    ROWS_TO_JUDGE,
+    Backing,
+    default_penalty,
+    effective_rows,
+    size_costs,
+)
 from pyhyperopt.fs._prefixes import first_mentions, prefixes
 from pyhyperopt.fs._splits import Splits
 from pyhyperopt.fs._target import Target
@@ -48,13 +54,13 @@ class Start:
     """`pool` masks the columns to search; each row of `subsets` is an allowed mask within it.
 
     The subsets come best first, and `poor` holds at most one that should score at chance.
-    `n_backed` columns passed a test of their own. `stands_out` is None if nothing was tested.
+    `stands_out` is None if nothing was tested.
     """
 
     pool: Mask
     subsets: Mask
     poor: tuple[Mask, ...] = ()
-    n_backed: int = 0
+    backing: Backing = field(default_factory=Backing)
     stands_out: bool | None = None
 
 
@@ -82,10 +88,10 @@ class _Proxy:
             self._scores[key] = self.judge.score(mask)
         return self._scores[key]
 
-    def best_prefixes(self, orders: list[Indices], n_backed: int) -> tuple[Mask, list[float]]:
+    def best_prefixes(self, orders: list[Indices], backing: Backing) -> tuple[Mask, list[float]]:
         """Distinct allowed prefixes with their values, the best first."""
         limits = self.limits
-        size_cost = size_costs(self.n_rows, limits.length, n_backed)
+        size_cost = size_costs(self.n_rows, limits.length, backing)
         penalty = default_penalty(self.model, self.judge.target, self.n_rows, size_cost)
         found = {}
         for order in orders:
@@ -108,7 +114,7 @@ class _Survey:
 
     orders: list[Indices]
     passed: Mask
-    n_backed: int
+    backing: Backing
     stands_out: bool
 
 
@@ -164,7 +170,7 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
     return _Survey(
         [first_mentions(np.concatenate([feature[order], everything])) for order in orders],
         np.isin(np.arange(len(readable)), feature[passed]),
-        n_backed,
+        Backing(n_backed, min(n_backed, steps.n_passed)),
         evidence.stands_out or len(together) > 0,
     )
 
@@ -201,17 +207,16 @@ def informed_start(
         return uninformed
     proxy = _Proxy(encoded, target, splits, limits, n_jobs)
     survey = _survey(proxy, readable, seed)
-    orders = survey.orders
+    orders, backing = survey.orders, survey.backing
     stands_out = survey.stands_out or (None if (usable & ~readable).any() else False)
-    n_backed = survey.n_backed
-    subsets, values = proxy.best_prefixes(orders, n_backed)
+    subsets, values = proxy.best_prefixes(orders, backing)
     if not len(subsets):
         return uninformed
 
     narrow = usable.sum() <= NARROW
     if strict and not narrow and survey.passed.any():
         passed = survey.passed
-        trusted, trusted_values = proxy.best_prefixes([o[passed[o]] for o in orders], n_backed)
+        trusted, trusted_values = proxy.best_prefixes([o[passed[o]] for o in orders], backing)
         # Untested columns are let in only by a prefix that gains more than chance would give it.
         choice = (subsets & ~passed).sum(axis=1) * math.log(len(usable))
         chance = CHANCE_GAIN * (choice / proxy.n_rows + 1 / math.sqrt(proxy.n_rows))
@@ -226,4 +231,4 @@ def informed_start(
         pool[order[:depth]] = True
     subsets = subsets[~(subsets & ~whole_units(limits, pool)).any(axis=1)]
     poor = tuple(prefixes(limits, survey.orders[1][::-1], [1]))
-    return Start(pool, _with_smaller_sizes(subsets), poor, n_backed, stands_out)
+    return Start(pool, _with_smaller_sizes(subsets), poor, backing, stands_out)
