@@ -17,6 +17,17 @@ from pyhyperopt._native import core
 ROWS_AT_ONCE = 2**16  # in predict, which bounds its memory
 
 
+class _Forest:
+    """Pickled as its arrays, since another machine may lay them out differently."""
+
+    def __init__(self, table: NDArray[np.float32], costs: NDArray[np.float32]) -> None:
+        self._arrays = table, costs
+        self.classify = core.Forest(table, costs, isa_cap()).classify
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Forest, self._arrays
+
+
 class OPFClassifier(ClassifierMixin, BaseEstimator):
     """Supervised Optimum-Path Forest (Papa, Falcao and Suzuki, 2009) on Euclidean distance.
 
@@ -48,11 +59,12 @@ class OPFClassifier(ClassifierMixin, BaseEstimator):
         self._centres = _floats.centres(rows.T)
         centred = rows.T - self._centres
         self._unit = _floats.unit_for(max(centred.max(), -centred.min()))
-        self._table = _floats.narrow(centred, self._unit)
-        self._costs = core.opf_train(
-            self._table, self._codes, _floats.OPF_MATRIX_BYTES, isa_cap(), thread_count(self.n_jobs)
+        table = _floats.narrow(centred, self._unit)
+        costs = core.opf_train(
+            table, self._codes, _floats.OPF_MATRIX_BYTES, isa_cap(), thread_count(self.n_jobs)
         )
-        self.prototypes_ = np.flatnonzero(self._costs == 0)
+        self._forest = _Forest(table, costs)
+        self.prototypes_ = np.flatnonzero(costs == 0)
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -60,11 +72,8 @@ class OPFClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=(np.float64, np.float32), reset=False)
         winners = [
-            core.opf_classify(
-                self._table,
-                self._costs,
+            self._forest.classify(
                 _floats.narrow(rows[first : first + ROWS_AT_ONCE].T - self._centres, self._unit),
-                isa_cap(),
                 thread_count(self.n_jobs),
             )
             for first in range(0, len(rows), ROWS_AT_ONCE)

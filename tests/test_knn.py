@@ -144,6 +144,28 @@ def test_large_shapes_match_the_oracle(isa, n, d, levels, k):
     assert [accuracy(X, y, train, test, k, n_jobs=n_jobs) for n_jobs in (1, 3)] == [expected] * 2
 
 
+@pytest.mark.parametrize("kind", ["smooth", "tied", "clustered", "sparse"])
+def test_tall_narrow_tables_score_as_a_search_of_all_pairs(isa, kind):
+    """Folds of under 1,000 test rows never use the k-d tree."""
+    rng = np.random.default_rng(0)
+    X, y = rng.standard_cauchy((20_000, 3)), rng.integers(3, size=20_000)
+    if kind == "tied":
+        X = np.round(X)
+    elif kind == "clustered":
+        X = X[np.arange(20_000) // 100] + 1e-3 * X
+    elif kind == "sparse":
+        X = sparse.csr_array(X * (rng.random(X.shape) < 0.5))
+    train, test = np.arange(18_000), np.arange(18_000, 20_000)
+    rng.shuffle(train)
+    whole, parts = (
+        Fitness(X, y, cv=[(train, each) for each in np.split(test, n)], scale=None, n_jobs=2)
+        for n in (1, 4)
+    )
+    for mask in np.tri(3, dtype=bool):
+        np.testing.assert_array_equal(whole._judge.neighbors(mask), parts._judge.neighbors(mask))
+        assert whole.score(mask) == pytest.approx(parts.score(mask), abs=1e-12)
+
+
 @pytest.mark.parametrize(
     "kind", ["near duplicates", "one wild column", "one wild row", "mostly zero"]
 )

@@ -7,13 +7,19 @@ static const ho_option OPTIONS[] = {
     {"z", 0.03, 0, 1, false, NULL, "chance that an agent restarts on the box's diagonal"},
 };
 
+/* Each coordinate reads two random agents, so all move a strip at a time, which stays in cache. */
+enum { STRIP = 512 };
+
 typedef struct {
-    double *smell; /* R, negative in the worse half */
+    double *smell;   /* R, negative in the worse half */
+    double *restart; /* how far along the diagonal, or -1 */
 } sma_state;
 
 static void setup(ho_search *search, void *state)
 {
-    ((sma_state *)state)->smell = ho_take(search->arena, search->n_agents, sizeof(double));
+    sma_state *s = state;
+    s->smell = ho_take(search->arena, search->n_agents, sizeof(double));
+    s->restart = ho_take(search->arena, search->n_agents, sizeof(double));
 }
 
 static void rate_agents(ho_search *search, double *smell)
@@ -28,35 +34,38 @@ static void rate_agents(ho_search *search, double *smell)
     }
 }
 
-static size_t ask(ho_search *search, void *state)
+static void move(ho_search *search, const sma_state *s, size_t i, size_t first, size_t end)
 {
-    double *smell = ((sma_state *)state)->smell;
     const size_t n = search->n_agents;
     const double c = 1 - ho_progress(search), a = atanh(fmin(c, 1 - 0x1p-53));
-    rate_agents(search, smell);
-    ho_copy_all(search, search->trials, search->agents); /* later agents see earlier moves */
+    double *x = ho_trial(search, i);
     ho_rng rng = search->rng;
-    for (size_t i = 0; i < n; i++) {
-        double *x = ho_trial(search, i);
-        if (ho_uniform(&rng) < search->options[Z]) {
-            const double share = ho_uniform(&rng);
-            for (size_t j = 0; j < search->width; j++) x[j] = ho_across(search, j, share);
-            continue;
-        }
-        const double p = tanh(ho_tame(search->values[i]) - ho_tame(search->best_value));
-        for (size_t j = 0; j < search->width; j++) {
-            if (ho_uniform(&rng) < p) {
-                const double weight = 1 + ho_uniform(&rng) * smell[i];
-                const double first = ho_trial(search, ho_below(&rng, n))[j];
-                const double second = ho_trial(search, ho_below(&rng, n))[j];
-                x[j] = search->best[j] + a * ho_signed(&rng) * (weight * first - second);
-            } else {
-                x[j] *= c * ho_signed(&rng);
-            }
+    if (first == 0) s->restart[i] = ho_uniform(&rng) < search->options[Z] ? ho_uniform(&rng) : -1;
+    const double p = tanh(ho_tame(search->values[i]) - ho_tame(search->best_value));
+    const double restart = s->restart[i], smell = s->smell[i];
+    for (size_t j = first; j < end; j++) {
+        if (restart >= 0) {
+            x[j] = ho_across(search, j, restart);
+        } else if (ho_uniform(&rng) < p) {
+            const double weight = 1 + ho_uniform(&rng) * smell;
+            const double one = ho_trial(search, ho_below(&rng, n))[j];
+            const double other = ho_trial(search, ho_below(&rng, n))[j];
+            x[j] = search->best[j] + a * ho_signed(&rng) * (weight * one - other);
+        } else {
+            x[j] *= c * ho_signed(&rng);
         }
     }
     search->rng = rng;
-    return n;
+}
+
+static size_t ask(ho_search *search, void *state)
+{
+    rate_agents(search, ((sma_state *)state)->smell);
+    ho_copy_all(search, search->trials, search->agents); /* later agents see earlier moves */
+    for (size_t first = 0; first < search->width; first += STRIP)
+        for (size_t i = 0; i < search->n_agents; i++)
+            move(search, state, i, first, ho_min(first + STRIP, search->width));
+    return search->n_agents;
 }
 
 const ho_algorithm ho_sma = {

@@ -20,8 +20,9 @@ typedef struct {
     const ho_request *request;
     ho_view view;
     const ho_view *coarse; /* set while blocks are screened */
+    ho_kdtree *tree;       /* set while they are looked up */
 
-    const ho_fold *fold, *learnt; /* folds may share their training rows */
+    const ho_fold *fold, *learnt, *in_tree; /* folds may share their training rows */
     size_t first_entry;
     ho_reference reference;
     const int32_t *train; /* the table's row of each reference row */
@@ -125,7 +126,10 @@ static ho_status score_block(void *context, size_t index, size_t worker)
                           .group_of_row = config->groups,
                           .k = e->coarse ? ho_screen_depth(config->k, e->view.n_columns)
                                          : config->k};
-    HO_TRY(ho_find_nearest(kernels, &e->reference, &queries, e->pool, worker));
+    HO_TRY(e->tree ? ho_kdtree_nearest(e->tree, kernels, &e->reference, &queries,
+                                       &e->scorer->workspaces[worker].tree_search,
+                                       ho_alone(e->pool, worker))
+                   : ho_find_nearest(kernels, &e->reference, &queries, e->pool, worker));
     bool settled[HO_MAX_BLOCK];
     float own[HO_MAX_BLOCK] = {0}, dissent[HO_MAX_BLOCK] = {0};
     for (size_t q = 0; q < count; q++) {
@@ -182,7 +186,9 @@ static ho_status learn_fold(evaluation *e, ho_team team)
                                   team,
                                   &e->workspace->columns,
                                   &e->workspace->forest};
-    return ho_train_forest(&training, config->labels, &e->reference, &e->train);
+    double *costs;
+    HO_TRY(ho_path_costs(&training, config->labels, &costs));
+    return ho_pack_by_cost(&training, costs, &e->reference, &e->train);
 }
 
 static ho_status label_reference(evaluation *e)
@@ -197,10 +203,14 @@ static ho_status label_reference(evaluation *e)
     return HO_OK;
 }
 
+static bool same_training(const ho_fold *known, const ho_fold *fold)
+{
+    return known && known->train == fold->train && known->n_train == fold->n_train;
+}
+
 static ho_status score_places(evaluation *e, ho_team team)
 {
-    const ho_fold *known = e->learnt;
-    if (!known || known->train != e->fold->train || known->n_train != e->fold->n_train ||
+    if (!same_training(e->learnt, e->fold) ||
         (e->reference.coding == HO_PAIRS) != (e->coarse != NULL)) {
         HO_TRY(learn_fold(e, team));
         if (e->scorer->config.metric < HO_R2) HO_TRY(label_reference(e));
@@ -210,13 +220,28 @@ static ho_status score_places(evaluation *e, ho_team team)
                   e);
 }
 
+static ho_status consult_tree(evaluation *e, ho_team team)
+{
+    e->tree = &e->workspace->tree;
+    if (!same_training(e->in_tree, e->fold))
+        HO_TRY(ho_kdtree_build(e->tree, &e->view, e->in_tree = e->fold, team));
+    e->coarse = NULL;
+    e->places = ho_kdtree_order(e->tree, e->fold);
+    return e->places ? HO_OK : HO_ERR_MEMORY;
+}
+
 /* Rows that the screen cannot settle go round again in full precision. */
 static ho_status score_fold(evaluation *e, ho_team team, const ho_view *coarse)
 {
+    const ho_fitness_config *config = &e->scorer->config;
     ho_workspace *w = e->workspace;
     e->places = e->may_stop ? w->order + e->first_entry : NULL;
     e->n_places = e->fold->n_test;
     e->coarse = coarse;
+    e->tree = NULL;
+    if (config->model == HO_KNN &&
+        ho_kdtree_suits(e->scorer->columns.kernels, &e->view, e->fold, config->k))
+        HO_TRY(consult_tree(e, team));
     ho_store(&e->n_unsettled, 0);
     HO_TRY(score_places(e, team));
 

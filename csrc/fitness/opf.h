@@ -26,9 +26,12 @@ typedef struct {
 ho_status ho_spanning_tree(const ho_training *training, int32_t *order, int32_t *parent,
                            float *weight);
 
-/* Trains, and packs the rows cheapest first with their costs, so that the nearest reference row
- * of a query is the one that conquers it. *rows becomes their order. */
-ho_status ho_train_forest(const ho_training *training, const int32_t *labels,
-                          ho_reference *reference, const int32_t **rows);
+/* Each row's cheapest path to a prototype. The costs live in training->space. */
+ho_status ho_path_costs(const ho_training *training, const int32_t *labels, double **costs);
+
+/* Packs the rows cheapest first with their costs, so that the nearest reference row of a query is
+ * the one that conquers it. *rows becomes their order. */
+ho_status ho_pack_by_cost(const ho_training *training, const double *costs, ho_reference *reference,
+                          const int32_t **rows);
 
 #endif

@@ -93,6 +93,8 @@ void ho_scorer_free(ho_scorer *scorer)
         ho_buffer_free(&scorer->workspaces[i].coarse);
         ho_buffer_free(&scorer->workspaces[i].labels);
         ho_forest_space_free(&scorer->workspaces[i].forest);
+        ho_kdtree_free(&scorer->workspaces[i].tree);
+        ho_kd_space_free(&scorer->workspaces[i].tree_search);
         ho_arena_free(&scorer->workspaces[i].arena);
     }
     ho_arena_free(&scorer->arena);

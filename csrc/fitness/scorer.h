@@ -2,6 +2,7 @@
 #ifndef HO_SCORER_H
 #define HO_SCORER_H
 
+#include "fitness/kdtree.h"
 #include "fitness/opf.h"
 #include "fitness/screen.h"
 
@@ -11,8 +12,10 @@ typedef struct {
     ho_column_space columns;
     ho_buffer coarse, labels;
     ho_forest_space forest;
-    int32_t *votes;    /* by entry: the predicted label, or for ROC AUC the k labels */
-    double *estimates; /* by entry, in regression */
+    ho_kdtree tree;
+    ho_kd_space tree_search; /* for this worker's share of any evaluation */
+    int32_t *votes;          /* by entry: the predicted label, or for ROC AUC the k labels */
+    double *estimates;       /* by entry, in regression */
     double *counts, *fold_scores;
     /* For the early stop: the entries of each fold, those that lose most first. */
     size_t *order;

@@ -287,12 +287,17 @@ ho_status ho_label_score(ho_metric metric, const int32_t *truth, const int32_t *
                          size_t n_classes, double *score);
 double ho_mean_of_folds(const double *scores, size_t n_folds);
 
-/* Supervised Optimum-Path Forest. Training gives each row its path cost (a squared distance);
- * a query then takes the label of the training row that `winners` names. */
+/* Supervised Optimum-Path Forest. Training gives each row its path cost (a squared distance). */
 ho_status ho_opf_train(const ho_table *table, const int32_t *labels, size_t matrix_bytes,
                        ho_isa isa_cap, ho_pool *pool, float *costs);
-ho_status ho_opf_classify(const ho_table *table, const float *costs, const ho_table *queries,
-                          ho_isa isa_cap, ho_pool *pool, int32_t *winners);
+/* Copies the rows and their costs, laid out for queries. Threads may share it. */
+typedef struct ho_forest ho_forest;
+ho_status ho_forest_new(const ho_table *table, const float *costs, ho_isa isa_cap, ho_pool *pool,
+                        ho_forest **out);
+void ho_forest_free(ho_forest *forest);
+/* A query takes the label of the training row that `winners` names. */
+ho_status ho_forest_classify(const ho_forest *forest, const ho_table *queries, ho_pool *pool,
+                             int32_t *winners);
 
 #ifdef __cplusplus
 }

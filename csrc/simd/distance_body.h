@@ -161,3 +161,20 @@ static void distances(const ho_reference *reference, size_t first, size_t count,
 #endif
     loop(reference, first, count, queries, out, least);
 }
+
+/* Summed as a distance is, so rounding cannot take it above that of a row in the box. */
+static bool reaches(const float *box, size_t n_columns, const float *points, const float *radius)
+{
+    unsigned short_of_it = (1u << LANES) - 1;
+    for (size_t q = 0; q < BLOCK; q += LANES) {
+        vec sum = vec_splat(0);
+        for (size_t c = 0; c < n_columns; c++) {
+            const vec point = vec_load(points + c * BLOCK + q);
+            const vec closest =
+                vec_max(vec_splat(box[2 * c]), vec_min(point, vec_splat(box[2 * c + 1])));
+            sum = add_column(sum, point, closest, HO_FLOATS);
+        }
+        short_of_it &= flag_bits(vec_less(vec_load(radius + q), sum));
+    }
+    return short_of_it != (1u << LANES) - 1;
+}

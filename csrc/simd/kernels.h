@@ -81,6 +81,9 @@ typedef struct {
     float (*distance)(const ho_view *view, size_t a, size_t b);
     size_t (*scratch_floats)(size_t n_columns, size_t k);
     void (*nearest)(const ho_reference *reference, const ho_queries *queries, float *scratch);
+    /* Whether a row in the box, [column][lowest, highest], may be within the squared radius of
+     * any of `block` points, [column][point]. */
+    bool (*reaches)(const float *box, size_t n_columns, const float *points, const float *radius);
     /* For each query, the share of its neighbours whose label is not its own. With `weighted`, a
      * neighbour counts exp(-(D - D_1) / (0.3 D_k)). `labels` is by reference row, from row -1. */
     void (*dissent)(const ho_queries *queries, size_t k, const float *labels, const float *own,

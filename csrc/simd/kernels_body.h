@@ -23,6 +23,7 @@ const ho_kernels KERNELS = {
 #endif
     .scratch_floats = scratch_floats,
     .nearest = nearest,
+    .reaches = reaches,
     .dissent = dissent,
     .fill_matrix = fill_matrix,
     .relax = relax,

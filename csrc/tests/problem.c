@@ -67,6 +67,16 @@ problem draw_problem(data_kind kind, size_t n, size_t d, size_t n_folds, size_t 
     return p;
 }
 
+problem tall_problem(data_kind kind)
+{
+    problem p = draw_problem(kind, 10500, 2, 1, 2);
+    ho_fold *fold = NEW(ho_fold, 1);
+    *fold = *p.config.folds, fold->n_test = 1001;
+    p.config.folds = fold;
+    memset(p.mask, 1, 2);
+    return p;
+}
+
 bool next_isa(ho_isa *isa)
 {
     while (*isa < HO_AVX512) {

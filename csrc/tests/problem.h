@@ -18,6 +18,9 @@ typedef struct {
 /* Each row is tested once. One fold means leave-one-out; more have their rows in random order. */
 problem draw_problem(data_kind kind, size_t n_rows, size_t n_columns, size_t n_folds, size_t k);
 
+/* Just tall enough for the k-d tree on every instruction set; it leaves out 1,001 rows in turn. */
+problem tall_problem(data_kind kind);
+
 /* Moves to the next instruction set that this machine runs; false after the last. */
 bool next_isa(ho_isa *isa);
 double score_of(const problem *p, size_t n_threads);

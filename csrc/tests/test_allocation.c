@@ -71,9 +71,12 @@ static ho_status classify(job *j, ho_pool *pool)
     float costs[20];
     int32_t winners[20];
     HO_TRY(ho_opf_train(&p->sparse, p->config.labels, SIZE_MAX, HO_AVX512, pool, costs));
-    HO_TRY(ho_opf_classify(&p->sparse, costs, &p->sparse, HO_AVX512, pool, winners));
-    j->result = winners[19];
-    return HO_OK;
+    ho_forest *forest;
+    HO_TRY(ho_forest_new(&p->sparse, costs, HO_AVX512, pool, &forest));
+    const ho_status status = ho_forest_classify(forest, &p->sparse, pool, winners);
+    if (status == HO_OK) j->result = winners[19];
+    ho_forest_free(forest);
+    return status;
 }
 
 static void in_every_algorithm(void)
@@ -110,6 +113,14 @@ static void in_a_selection(void)
     }
 }
 
+static void in_the_tree(void)
+{
+    const ho_subset_rules rules = {.min_size = 2};
+    const ho_config config = {
+        .algorithm = "Random", .length = 2, .subsets = &rules, .max_evals = 1};
+    fail_each_allocation(select_columns, (job){config, tall_problem(SMOOTH), 1, 0});
+}
+
 static void in_the_opf_classifier(void)
 {
     fail_each_allocation(classify,
@@ -128,6 +139,7 @@ void allocation_suite(void)
 {
     RUN(in_every_algorithm);
     RUN(in_a_selection);
+    RUN(in_the_tree);
     RUN(in_the_opf_classifier);
     RUN(in_a_label_score);
 }

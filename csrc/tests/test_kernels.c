@@ -27,10 +27,10 @@ static void check_accuracy(problem p, double expected)
     } while (next_isa(&p.config.isa_cap));
 }
 
-static void check_knn(problem p)
+static void check_neighbors(problem p)
 {
-    check_accuracy(p, oracle_accuracy(&p));
-    const size_t count = p.dense.n_rows * p.config.k;
+    size_t count = 0;
+    for (size_t f = 0; f < p.config.n_folds; f++) count += p.config.folds[f].n_test * p.config.k;
     const int32_t *expected = oracle_neighbors(&p);
     p.config.isa_cap = HO_PORTABLE;
     do {
@@ -41,6 +41,12 @@ static void check_knn(problem p)
         CHECK(!memcmp(found, expected, count * sizeof *found));
         ho_scorer_free(scorer);
     } while (next_isa(&p.config.isa_cap));
+}
+
+static void check_knn(problem p)
+{
+    check_accuracy(p, oracle_accuracy(&p));
+    check_neighbors(p);
 }
 
 static void check_knn_with_groups(problem p)
@@ -76,7 +82,10 @@ static void check_opf_classifier(problem p)
             OK(ho_opf_train(&p.dense, p.config.labels, matrix << 30, isa, test_pool(1), costs));
             CHECK(!memcmp(costs, expected, n * sizeof *costs));
         }
-        OK(ho_opf_classify(&p.dense, costs, &p.sparse, isa, test_pool(1), winners));
+        ho_forest *forest;
+        OK(ho_forest_new(&p.dense, costs, isa, test_pool(1), &forest));
+        OK(ho_forest_classify(forest, &p.sparse, test_pool(1), winners));
+        ho_forest_free(forest);
         CHECK(!memcmp(winners, expected_winners, n * sizeof *winners));
     } while (next_isa(&isa));
 }
@@ -118,6 +127,11 @@ static void check_early_stop(problem p)
     } while (next_isa(&p.config.isa_cap));
 }
 
+static void knn_through_a_tree(void)
+{
+    for (data_kind kind = SMOOTH; kind < N_KINDS; kind++) check_neighbors(tall_problem(kind));
+}
+
 static void knn_leaving_one_out(void) { each_problem(1, check_knn); }
 static void knn_on_folds(void) { each_problem(3, check_knn); }
 static void knn_with_groups(void) { each_problem(1, check_knn_with_groups); }
@@ -131,6 +145,7 @@ void kernels_suite(void)
     RUN(knn_leaving_one_out);
     RUN(knn_on_folds);
     RUN(knn_with_groups);
+    RUN(knn_through_a_tree);
     RUN(opf_on_folds);
     RUN(opf_as_a_classifier);
     RUN(every_metric_has_the_same_bits_everywhere);

@@ -10,6 +10,7 @@ static void rows_of_one_evaluation(void)
         if (kind == MOSTLY_ZERO) p.config.table = p.sparse;
         check_one_evaluation(p);
     }
+    check_one_evaluation(tall_problem(SMOOTH));
 }
 
 static void opf_matrix_and_stream(void)

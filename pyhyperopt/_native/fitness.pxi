@@ -96,14 +96,33 @@ def opf_train(table, labels, size_t matrix_bytes, int isa_cap, size_t n_threads)
     return costs
 
 
-def opf_classify(table, costs, queries, int isa_cap, size_t n_threads):
-    cdef ho_table rows = table_of(table), asked = table_of(queries)
-    cdef const float *path_costs = <const float *>data_of(costs, cnp.NPY_FLOAT, rows.n_rows)
-    cdef cnp.ndarray winners = np.empty(asked.n_rows, np.int32)
-    cdef int32_t *out = <int32_t *>cnp.PyArray_DATA(winners)
-    cdef Call call = Call(n_threads)
-    cdef ho_status status
-    with nogil:
-        status = ho_opf_classify(&rows, path_costs, &asked, isa_cap, call.pool, out)
-    call.finish(status)
-    return winners
+@cython.final
+@cython.auto_pickle(False)
+cdef class Forest:
+    """A trained OPF, laid out for this machine's kernels. Threads may share it."""
+
+    cdef ho_forest *forest
+
+    def __cinit__(self, table, costs, int isa_cap):
+        cdef ho_table rows = table_of(table)
+        cdef const float *path_costs = <const float *>data_of(costs, cnp.NPY_FLOAT, rows.n_rows)
+        cdef Call call = Call(1)
+        cdef ho_status status
+        with nogil:
+            status = ho_forest_new(&rows, path_costs, isa_cap, call.pool, &self.forest)
+        call.finish(status)
+
+    def __dealloc__(self):
+        ho_forest_free(self.forest)
+
+    def classify(self, queries, size_t n_threads):
+        """The training row that conquers each query."""
+        cdef ho_table asked = table_of(queries)
+        cdef cnp.ndarray winners = np.empty(asked.n_rows, np.int32)
+        cdef int32_t *out = <int32_t *>cnp.PyArray_DATA(winners)
+        cdef Call call = Call(n_threads)
+        cdef ho_status status
+        with nogil:
+            status = ho_forest_classify(self.forest, &asked, call.pool, out)
+        call.finish(status)
+        return winners

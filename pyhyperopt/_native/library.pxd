@@ -149,4 +149,7 @@ cdef extern from "hyperopt.h" nogil:
     ho_status ho_label_score(ho_metric metric, const int32_t *truth, const int32_t *predicted, size_t n, size_t n_classes, double *score)
     double ho_mean_of_folds(const double *scores, size_t n_folds)
     ho_status ho_opf_train(const ho_table *table, const int32_t *labels, size_t matrix_bytes, ho_isa cap, ho_pool *pool, float *costs)
-    ho_status ho_opf_classify(const ho_table *table, const float *costs, const ho_table *queries, ho_isa cap, ho_pool *pool, int32_t *winners)
+    ctypedef struct ho_forest
+    ho_status ho_forest_new(const ho_table *table, const float *costs, ho_isa cap, ho_pool *pool, ho_forest **out)
+    void ho_forest_free(ho_forest *forest)
+    ho_status ho_forest_classify(const ho_forest *forest, const ho_table *queries, ho_pool *pool, int32_t *winners)
