@@ -144,7 +144,7 @@ ho_status ho_view_columns(const ho_columns *columns, const uint8_t *mask, ho_col
                       .coding = bits ? HO_BITS : HO_FLOATS,
                       .pair_seconds = ho_pair_seconds(1, (size_t)fmin(dense, sparse))};
     if (mask && sparse < dense) {
-        view->coding = HO_SPARSE;
+        view->coding = HO_MEASURED;
         view->sparse = &space->sparse;
         return ho_sparse_choose(view->sparse, columns->rows, table->n_columns, chosen, count);
     }
@@ -192,7 +192,9 @@ ho_status ho_pack_reference(const ho_kernels *kernels, const ho_view *view, cons
     if (group_of_row && !groups) return HO_ERR_MEMORY;
     for (size_t i = 0; groups && i < padded; i++)
         groups[i] = (float)group_of_row[rows[ho_min(i, n_rows - 1)]];
-    *reference = (ho_reference){.n_rows = n_rows, .coding = view->coding, .groups = groups};
+    *reference =
+        (ho_reference){.n_rows = n_rows, .coding = view->coding, .groups = groups, .rows = rows};
+    if (view->matrix) return HO_OK;
     if (view->sparse) return ho_sparse_index(view->sparse, rows, n_rows);
     reference->n_columns = view->n_columns;
     reference->panel =
@@ -207,17 +209,28 @@ ho_status ho_pack_reference(const ho_kernels *kernels, const ho_view *view, cons
     return HO_OK;
 }
 
-/* Fills panel[row][query]; `spare` has room for block + 2 numbers for each row. */
-static void measure_sparse(const ho_queries *queries, size_t padded, size_t block, float *spare,
-                           float *panel)
+void ho_measure_row(const ho_view *view, int32_t row, const int32_t *others, size_t count,
+                    float *spare, float *distances)
 {
-    const size_t n = queries->view->sparse->n_references;
+    if (view->sparse) {
+        ho_sparse_distances(view->sparse, row, (double *)(void *)spare, distances);
+        return;
+    }
+    const float *line = view->matrix + (size_t)row * view->stride;
+    for (size_t i = 0; i < count; i++) distances[i] = line[others[i]];
+}
+
+/* Fills panel[row][query]; `spare` has room for block + 2 numbers for each row. */
+static void fill_panel(const ho_reference *reference, const ho_queries *queries, size_t padded,
+                       size_t block, float *spare)
+{
+    const size_t n = reference->n_rows;
+    float *panel = reference->panel;
     float *by_query = spare + 2 * padded;
     for (size_t q = 0; q < block; q++) {
         float *line = by_query + q * padded;
         if (q < queries->count)
-            ho_sparse_distances(queries->view->sparse, queries->rows[q], (double *)(void *)spare,
-                                line);
+            ho_measure_row(queries->view, queries->rows[q], reference->rows, n, spare, line);
         else
             memset(line, 0, n * sizeof *line);
         for (size_t i = n; i < padded; i++) line[i] = line[n - 1];
@@ -236,14 +249,13 @@ ho_status ho_find_nearest(const ho_kernels *kernels, const ho_reference *shared,
     const size_t block = kernels->block, results = queries->k * block;
     const size_t own = 2 * results + kernels->scratch_floats(reference.n_columns, queries->k);
     const size_t measured =
-        reference.coding == HO_SPARSE ? ho_round_up(reference.n_rows, kernels->tile) : 0;
+        reference.coding == HO_MEASURED ? ho_round_up(reference.n_rows, kernels->tile) : 0;
     float *scratch =
         ho_pool_scratch(pool, worker, ho_product(own + measured * (2 * block + 2), sizeof(float)));
     if (!scratch) return HO_ERR_MEMORY;
     if (measured) {
         reference.panel = scratch + own;
-        measure_sparse(queries, measured, block, reference.panel + measured * block,
-                       reference.panel);
+        fill_panel(&reference, queries, measured, block, reference.panel + measured * block);
     }
     queries->distances = scratch;
     queries->neighbors = scratch + results;

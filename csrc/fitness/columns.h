@@ -36,6 +36,11 @@ ho_status ho_pack_reference(const ho_kernels *kernels, const ho_view *view, cons
                             size_t n_rows, const int32_t *group_of_row, ho_team team,
                             ho_column_space *space, ho_reference *reference);
 
+/* For HO_MEASURED. `others` are the rows that were last packed or indexed, and `spare` has room
+ * for two numbers for each. */
+void ho_measure_row(const ho_view *view, int32_t row, const int32_t *others, size_t count,
+                    float *spare, float *distances);
+
 /* Finds the neighbours of queries->rows, in the scratch of this worker. */
 ho_status ho_find_nearest(const ho_kernels *kernels, const ho_reference *reference,
                           ho_queries *queries, ho_pool *pool, size_t worker);

@@ -287,12 +287,15 @@ ho_status ho_evaluate(const ho_scorer *scorer, ho_workspace *workspace, ho_team 
     e.may_stop = request->floor > 0 && sums_row_losses(config->metric);
     if (e.may_stop) put_hard_rows_first(config, workspace);
 
+    bool screened = worth_screening(&e);
+    const double share = (screened ? ho_screen_share(&e.view) : 1) * (e.may_stop ? 0.6 : 1);
+    if (!team.alone) team = ho_team_for(team.pool, share * scorer->n_pairs * e.view.pair_seconds);
+    if (ho_matrix_suits(&scorer->matrix, &e.view, share)) {
+        HO_TRY(ho_matrix_measure(&scorer->matrix, team, &workspace->matrix, &e.view));
+        screened = false;
+    }
     ho_view coarse;
-    const bool screened = worth_screening(&e);
     if (screened) HO_TRY(ho_screen_view(&scorer->screen, &e.view, &workspace->coarse, &coarse));
-
-    const double work = scorer->n_pairs * (screened ? 0.5 : 1) * (e.may_stop ? 0.6 : 1);
-    if (!team.alone) team = ho_team_for(team.pool, work * e.view.pair_seconds);
 
     double ceiling = 1; /* the score if every row still to come is right */
     int64_t total_loss = 0;

@@ -39,12 +39,12 @@ static ho_status set_up(prim *p)
     const ho_training *t = p->training;
     const size_t n = t->n_rows, n_columns = t->view->n_columns;
     const size_t stride = ho_round_up(n, HO_PRIM_STEP) + 16; /* off a power of two, for the cache */
-    const bool sparse = t->view->coding == HO_SPARSE;
-    const bool stream = !sparse && (n_columns <= MOST_COLUMNS_TO_STREAM ||
-                                    ho_product(n, stride * sizeof(float)) > t->matrix_bytes);
-    /* Sparse rows are measured one at a time, into a matrix of one row and two of scratch. */
+    const bool measured = t->view->coding == HO_MEASURED;
+    const bool stream = !measured && (n_columns <= MOST_COLUMNS_TO_STREAM ||
+                                      ho_product(n, stride * sizeof(float)) > t->matrix_bytes);
+    /* Rows measured elsewhere come one at a time, into a matrix of one row and two of scratch. */
     const size_t n_lines = 6 + ho_ceil_div(n_columns, stride) +
-                           (sparse   ? 3
+                           (measured ? 3
                             : stream ? n_columns
                                      : n);
     float *line = ho_reserve(&t->space->workspace, n_lines, stride * sizeof(float));
@@ -63,7 +63,7 @@ static ho_status set_up(prim *p)
         ids[i] = i < n ? (float)(int32_t)i : INFINITY;
         p->node_at[i] = p->place_of[i] = (int32_t)i;
     }
-    if (sparse) return ho_sparse_index(t->view->sparse, t->rows, n);
+    if (measured) return t->view->sparse ? ho_sparse_index(t->view->sparse, t->rows, n) : HO_OK;
     if (!stream) {
         HO_TRY(ho_pack_reference(t->kernels, t->view, t->rows, n, NULL, t->team, t->columns,
                                  &p->reference));
@@ -90,11 +90,11 @@ static void join(prim *p, int32_t node)
     p->node_at[place] = p->node_at[last];
     p->place_of[p->node_at[place]] = (int32_t)place;
     if (p->matrix) {
-        const ho_sparse *sparse = p->training->view->sparse;
-        float *row = p->matrix + (sparse ? 0 : (size_t)node * f->stride);
-        if (sparse)
-            ho_sparse_distances(sparse, p->training->rows[node],
-                                (double *)(void *)(row + f->stride), row);
+        const ho_training *t = p->training;
+        const bool measured = t->view->coding == HO_MEASURED;
+        float *row = p->matrix + (measured ? 0 : (size_t)node * f->stride);
+        if (measured)
+            ho_measure_row(t->view, t->rows[node], t->rows, t->n_rows, row + f->stride, row);
         for (size_t i = 0; i < last; i++) p->newest[i] = row[p->node_at[i]];
         return;
     }

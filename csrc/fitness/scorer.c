@@ -62,6 +62,7 @@ static ho_status set_up(ho_scorer *s, const ho_fitness_config *config)
                 s->true_labels[entry] = config->labels[row];
         }
     }
+    HO_TRY(ho_matrix_setup(&s->matrix, arena, s->columns.kernels, config));
     const bool only_votes =
         config->model == HO_KNN && !regression && config->metric != HO_NEIGHBORS;
     const bool few_queries =
@@ -92,6 +93,7 @@ void ho_scorer_free(ho_scorer *scorer)
         ho_column_space_free(&scorer->workspaces[i].columns);
         ho_buffer_free(&scorer->workspaces[i].coarse);
         ho_buffer_free(&scorer->workspaces[i].labels);
+        ho_buffer_free(&scorer->workspaces[i].matrix);
         ho_forest_space_free(&scorer->workspaces[i].forest);
         ho_kdtree_free(&scorer->workspaces[i].tree);
         ho_kd_space_free(&scorer->workspaces[i].tree_search);

@@ -3,6 +3,7 @@
 #define HO_SCORER_H
 
 #include "fitness/kdtree.h"
+#include "fitness/matrix.h"
 #include "fitness/opf.h"
 #include "fitness/screen.h"
 
@@ -10,7 +11,7 @@
 typedef struct {
     ho_arena arena;
     ho_column_space columns;
-    ho_buffer coarse, labels;
+    ho_buffer coarse, labels, matrix;
     ho_forest_space forest;
     ho_kdtree tree;
     ho_kd_space tree_search; /* for this worker's share of any evaluation */
@@ -30,6 +31,7 @@ struct ho_scorer {
     ho_fitness_config config;
     ho_columns columns;
     ho_screen screen;
+    ho_matrix_plan matrix;
     size_t n_entries, n_threads;
     double n_pairs;
     int32_t *true_labels; /* by entry */

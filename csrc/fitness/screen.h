@@ -19,6 +19,9 @@ HO_INLINE bool ho_screen_suits(const ho_screen *screen, const ho_view *view)
     return screen->values && view->coding == HO_FLOATS && view->n_columns >= screen->fewest_columns;
 }
 
+/* The share of the time that it leaves. On very many columns, close calls take all its gain. */
+HO_INLINE double ho_screen_share(const ho_view *view) { return view->n_columns < 1500 ? 0.5 : 1; }
+
 /* The same columns as HO_PAIRS, in `space`. */
 ho_status ho_screen_view(const ho_screen *screen, const ho_view *view, ho_buffer *space,
                          ho_view *coarse);

@@ -30,9 +30,8 @@ typedef struct {
     HO_UNROLL for (size_t r = 0; r < TILE; r++)                                                    \
         HO_UNROLL for (size_t v = 0; v < 2; v++) if (v < (t)->width)
 
-HO_INLINE void add_to_tile(tile_sums *t, size_t c, ho_coding coding)
+HO_INLINE void add_to_tile(tile_sums *t, const float *queries, const float *rows, ho_coding coding)
 {
-    const float *queries = t->queries + c * BLOCK, *rows = t->rows + c * TILE;
     EACH_SUM(t)
     t->sum[r][v] =
         add_column(t->sum[r][v], vec_load(queries + v * LANES), vec_splat(rows[r]), coding);
@@ -41,7 +40,8 @@ HO_INLINE void add_to_tile(tile_sums *t, size_t c, ho_coding coding)
 HO_INLINE void sum_columns(tile_sums *t, size_t first, size_t end, ho_coding coding)
 {
     EACH_SUM(t) t->sum[r][v] = vec_splat(0);
-    for (size_t c = first; c < end; c++) add_to_tile(t, c, coding);
+    for (size_t c = first; c < end; c++)
+        add_to_tile(t, t->queries + c * BLOCK, t->rows + c * TILE, coding);
 }
 
 HO_INLINE void sum_bits(tile_sums *t, float *spill)
@@ -120,7 +120,7 @@ HO_INLINE void tiles(const ho_reference *shared, size_t first, size_t count, con
         tile_sums t;
         t.rows = reference.panel + row * n_columns, t.queries = queries;
         t.n_columns = n_columns, t.width = width;
-        if (coding == HO_SPARSE) {
+        if (coding == HO_MEASURED) {
             EACH_SUM(&t) t.sum[r][v] = vec_load(reference.panel + (row + r) * BLOCK + v * LANES);
         }
         if (coding == HO_FLOATS) sum_columns(&t, 0, n_columns, HO_FLOATS);
@@ -141,7 +141,7 @@ HO_INLINE void tiles(const ho_reference *shared, size_t first, size_t count, con
     }
 TILES(float_tiles, 2, HO_FLOATS)
 TILES(narrow_float_tiles, 1, HO_FLOATS)
-TILES(sparse_tiles, 2, HO_SPARSE)
+TILES(measured_tiles, 2, HO_MEASURED)
 TILES(bit_tiles, 2, HO_BITS)
 #ifdef HAS_PAIRS
 TILES(pair_tiles, 2, HO_PAIRS)
@@ -154,12 +154,36 @@ static void distances(const ho_reference *reference, size_t first, size_t count,
 {
     void (*loop)(const ho_reference *, size_t, size_t, const float *, float *, float *) =
         n_queries > LANES ? float_tiles : narrow_float_tiles;
-    if (reference->coding == HO_SPARSE) loop = sparse_tiles;
+    if (reference->coding == HO_MEASURED) loop = measured_tiles;
     if (reference->coding == HO_BITS) loop = bit_tiles;
 #ifdef HAS_PAIRS
     if (reference->coding == HO_PAIRS) loop = n_queries > LANES ? pair_tiles : narrow_pair_tiles;
 #endif
     loop(reference, first, count, queries, out, least);
+}
+
+/* A few columns at a time, which stay in cache while the next are fetched. */
+static void add_unpacked(const float *const *columns, size_t n_columns, ho_span rows,
+                         size_t first_lane, float *sums)
+{
+    enum { STEP = 48 };
+    for (size_t first = 0; first < n_columns; first += STEP) {
+        const size_t end = ho_min(first + STEP, n_columns);
+        const size_t ahead = ho_min(STEP, n_columns - end);
+        float *out = sums;
+        for (size_t row = rows.first; row < rows.end; row += TILE, out += TILE * BLOCK) {
+            const size_t lane = first_lane + ho_min((row - rows.first) / TILE % 3 * 16, BLOCK - 1);
+            tile_sums t;
+            t.width = 2;
+            EACH_SUM(&t) t.sum[r][v] = vec_load(out + r * BLOCK + v * LANES);
+            for (size_t c = first; c < end; c++) {
+                HO_PREFETCH(columns[c + ahead] + row);
+                HO_PREFETCH(columns[c + ahead] + lane);
+                add_to_tile(&t, columns[c] + first_lane, columns[c] + row, HO_FLOATS);
+            }
+            EACH_SUM(&t) vec_store(out + r * BLOCK + v * LANES, t.sum[r][v]);
+        }
+    }
 }
 
 /* Summed as a distance is, so rounding cannot take it above that of a row in the box. */

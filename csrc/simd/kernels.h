@@ -18,11 +18,15 @@ typedef enum {
     HO_BITS,
     /* Two columns as 16-bit integers; after the last column comes the row's squared norm. */
     HO_PAIRS,
-    /* Nothing: distances come from the sparse code, and the panel is those, as [row][query]. */
-    HO_SPARSE
+    /* Nothing: distances are measured elsewhere, and the panel is those, as [row][query]. */
+    HO_MEASURED
 } ho_coding;
 
 typedef struct ho_sparse ho_sparse;
+
+typedef struct {
+    size_t first, end;
+} ho_span;
 
 /* Some columns of a table. */
 typedef struct {
@@ -30,7 +34,9 @@ typedef struct {
     const int16_t *const *halves; /* instead, for HO_PAIRS: two for each column but the last */
     size_t n_columns;
     ho_coding coding;
-    ho_sparse *sparse;   /* instead, for HO_SPARSE */
+    ho_sparse *sparse;   /* instead, for HO_MEASURED: the sparse code, */
+    const float *matrix; /* or the distances between the table's rows */
+    size_t stride;
     double pair_seconds; /* a rough time for comparing two rows, to decide on threads */
 } ho_view;
 
@@ -40,6 +46,7 @@ typedef struct {
     size_t n_rows, n_columns;
     ho_coding coding;
     const float *groups; /* NULL, or by row: a query of the same group is infinitely far */
+    const int32_t *rows; /* in the table */
     const float *costs;  /* NULL, or by row: no distance counts as less */
 } ho_reference;
 
@@ -81,6 +88,10 @@ typedef struct {
     float (*distance)(const ho_view *view, size_t a, size_t b);
     size_t (*scratch_floats)(size_t n_columns, size_t k);
     void (*nearest)(const ho_reference *reference, const ho_queries *queries, float *scratch);
+    /* Adds the columns to the squared distances, [row][lane], between whole tiles of `rows` and
+     * `block` rows from `first_lane`. */
+    void (*add_unpacked)(const float *const *columns, size_t n_columns, ho_span rows,
+                         size_t first_lane, float *sums);
     /* Whether a row in the box, [column][lowest, highest], may be within the squared radius of
      * any of `block` points, [column][point]. */
     bool (*reaches)(const float *box, size_t n_columns, const float *points, const float *radius);

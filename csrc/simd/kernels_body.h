@@ -23,6 +23,7 @@ const ho_kernels KERNELS = {
 #endif
     .scratch_floats = scratch_floats,
     .nearest = nearest,
+    .add_unpacked = add_unpacked,
     .reaches = reaches,
     .dissent = dissent,
     .fill_matrix = fill_matrix,

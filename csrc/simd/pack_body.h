@@ -88,7 +88,7 @@ static void pack(const ho_view *shared, size_t first_column, const int32_t *rows
 static void pack_queries(const ho_queries *queries, float *restrict packed)
 {
     const ho_view *view = queries->view;
-    const size_t n_columns = view->coding == HO_SPARSE ? 0 : view->n_columns;
+    const size_t n_columns = view->coding == HO_MEASURED ? 0 : view->n_columns;
     size_t from[BLOCK];
     bool consecutive = true;
     for (size_t q = 0; q < BLOCK; q++) {

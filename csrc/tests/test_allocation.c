@@ -121,6 +121,14 @@ static void in_the_tree(void)
     fail_each_allocation(select_columns, (job){config, tall_problem(SMOOTH), 1, 0});
 }
 
+static void in_the_matrix(void)
+{
+    const ho_subset_rules rules = {0};
+    const ho_config config = {
+        .algorithm = "Random", .length = 900, .subsets = &rules, .max_evals = 1};
+    fail_each_allocation(select_columns, (job){config, draw_problem(SMOOTH, 64, 900, 3, 3), 1, 0});
+}
+
 static void in_the_opf_classifier(void)
 {
     fail_each_allocation(classify,
@@ -140,6 +148,7 @@ void allocation_suite(void)
     RUN(in_every_algorithm);
     RUN(in_a_selection);
     RUN(in_the_tree);
+    RUN(in_the_matrix);
     RUN(in_the_opf_classifier);
     RUN(in_a_label_score);
 }

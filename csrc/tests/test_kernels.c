@@ -4,9 +4,9 @@
 /* Around the edges of vectors, tiles and blocks, and wide enough for each special path. */
 static const struct {
     size_t n_rows, n_columns, k;
-} SHAPES[] = {{3, 1, 1},     {7, 2, 9},    {16, 3, 2},   {17, 5, 5},    {31, 17, 3},
-              {32, 64, 1},   {33, 65, 4},  {49, 9, 10},  {65, 130, 5},  {97, 40, 33},
-              {40, 1200, 3}, {203, 71, 5}, {272, 24, 1}, {130, 330, 7}, {600, 6, 16}};
+} SHAPES[] = {{3, 1, 1},    {7, 2, 9},     {16, 3, 2},   {17, 5, 5},   {31, 17, 3},   {32, 64, 1},
+              {33, 65, 4},  {49, 9, 10},   {65, 130, 5}, {97, 40, 33}, {40, 1200, 3}, {203, 71, 5},
+              {272, 24, 1}, {130, 330, 7}, {600, 6, 16}, {205, 420, 4}};
 
 static void each_problem(size_t n_folds, void (*check_problem)(problem))
 {
@@ -132,6 +132,22 @@ static void knn_through_a_tree(void)
     for (data_kind kind = SMOOTH; kind < N_KINDS; kind++) check_neighbors(tall_problem(kind));
 }
 
+/* Test rows before, among and after the training rows, on a table wide enough for a matrix. */
+static void one_split_of_a_wide_table(void)
+{
+    for (size_t first_test = 0; first_test <= 60; first_test += 20) {
+        problem p = draw_problem(SMOOTH, 71, 900, 1, 3);
+        const int32_t *rows = p.config.folds->train;
+        const ho_fold fold = {rows + 11, rows + first_test, 49, 11};
+        p.config.folds = &fold, p.config.groups = NULL;
+        check_neighbors(p);
+        p.config.model = HO_OPF, p.config.k = 1;
+        const double streamed = score_of(&p, 1);
+        p.config.matrix_bytes = SIZE_MAX;
+        check_accuracy(p, streamed);
+    }
+}
+
 static void knn_leaving_one_out(void) { each_problem(1, check_knn); }
 static void knn_on_folds(void) { each_problem(3, check_knn); }
 static void knn_with_groups(void) { each_problem(1, check_knn_with_groups); }
@@ -146,6 +162,7 @@ void kernels_suite(void)
     RUN(knn_on_folds);
     RUN(knn_with_groups);
     RUN(knn_through_a_tree);
+    RUN(one_split_of_a_wide_table);
     RUN(opf_on_folds);
     RUN(opf_as_a_classifier);
     RUN(every_metric_has_the_same_bits_everywhere);

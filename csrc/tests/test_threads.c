@@ -11,6 +11,7 @@ static void rows_of_one_evaluation(void)
         check_one_evaluation(p);
     }
     check_one_evaluation(tall_problem(SMOOTH));
+    check_one_evaluation(draw_problem(SMOOTH, 205, 2000, 3, 5)); /* through a matrix */
 }
 
 static void opf_matrix_and_stream(void)
