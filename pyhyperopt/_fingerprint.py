@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import hashlib
 import os
+import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -62,7 +63,26 @@ def _parts(value: Any) -> list[Any]:
         return value.flat[:MOST_ITEMS].tolist()
     if hasattr(value, "to_numpy"):
         return [value.to_numpy()]
-    return [type(value).__dict__.get("__call__"), getattr(value, "__dict__", None)]
+    if isinstance(value, type):
+        own = (vars(kind) for kind in value.__mro__ if is_users_own(kind))
+        return [each for members in own for each in members.values() if _is_method(each)]
+    if isinstance(value, staticmethod | classmethod):
+        return [value.__func__]
+    if isinstance(value, property):
+        return [value.fget]
+    return [type(value), type(value).__dict__.get("__call__"), getattr(value, "__dict__", None)]
+
+
+def _is_method(member: Any) -> bool:
+    return isinstance(member, FunctionType | staticmethod | classmethod | property)
+
+
+def is_users_own(kind: type) -> bool:
+    """Whether a class may be edited between runs, unlike those of Python and its packages."""
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    if kind.__module__.partition(".")[0] in (*sys.stdlib_module_names, "pyhyperopt"):
+        return False
+    return file is None or not {"site-packages", "dist-packages"} & set(file.split(os.sep))
 
 
 def _names_in(code: CodeType) -> list[str]:
@@ -77,8 +97,10 @@ def _traits(fn: Any) -> Iterator[str]:
         if not waiting:
             return
         value = waiting.popleft()
-        if isinstance(value, Number | str | bytes | type | ModuleType | np.generic | None):
+        if isinstance(value, Number | str | bytes | ModuleType | np.generic | None):
             yield getattr(value, "__name__", None) or repr(value)
+        elif isinstance(value, type) and not is_users_own(value):
+            yield value.__name__
         elif isinstance(value, np.ndarray) and value.dtype != object:
             yield digest(value)
         elif is_ioh(value):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-import threading
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from pyhyperopt._resume import Recorder
 
 PAUSE_SECONDS = 0.1  # between updates of the checkpoint and the progress bar
-_BUSY = "This Optimizer is in use. Give each thread, and each nested search, one of its own."
 
 
 def _optional(check: Callable[[str, Any], Any], name: str, value: Any, unset: Any = 0) -> Any:
@@ -120,7 +118,7 @@ class Optimizer:
                 f"x0 has {len(self._config['starts'])} points, but max_evals={max_evals}. "
                 "Raise max_evals or give fewer points."
             )
-        self._lock = threading.Lock()
+        self._guard = core.Guard()
         self._n_asked = self._reported_nit = 0
         self._halted = False
         self._run = self._new_run()
@@ -170,22 +168,16 @@ class Optimizer:
 
         They are cut to the remaining budget, and stay the same until they are told.
         """
-        if not self._lock.acquire(False):
-            raise RuntimeError(_BUSY)
-        try:
+        with self._guard:
             if self.done:
                 raise RuntimeError("The search is done, so there is nothing to ask. See result().")
             points = self._run.ask()
             self._n_asked = len(points)
-        finally:
-            self._lock.release()
         return points if self._domain.plain else [self._domain.show(each) for each in points]
 
     def tell(self, values: Any) -> None:
         """Give the value of each point from `ask`, in order."""
-        if not self._lock.acquire(False):
-            raise RuntimeError(_BUSY)
-        try:
+        with self._guard:
             if not self._n_asked:
                 raise RuntimeError(
                     "tell() came before ask(). Ask for points, then tell their values."
@@ -196,8 +188,6 @@ class Optimizer:
             self._run.tell(checked)
             self._n_asked = 0
             self._after_values()
-        finally:
-            self._lock.release()
 
     def _after_values(self) -> None:
         if self._recorder is not None:
@@ -213,9 +203,7 @@ class Optimizer:
         `how` may replace ``vectorized``, ``n_jobs``, ``callback`` and ``progress``. After an
         exception or Ctrl-C, `result` holds the best so far and `run` can go on.
         """
-        if not self._lock.acquire(False):
-            raise RuntimeError(_BUSY)
-        try:
+        with self._guard:
             self._drive(**how)
             if not self._direction_given and wants_maximum(fn):
                 self._turn_to_maximum(fn)
@@ -227,8 +215,6 @@ class Optimizer:
                 if self._recorder is not None:
                     self._recorder.begin(self._run, fn, objective)
                 self._advance(objective)
-        finally:
-            self._lock.release()
         return self.result()
 
     def _turn_to_maximum(self, fn: Any) -> None:

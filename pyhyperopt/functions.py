@@ -122,3 +122,17 @@ def zakharov(n: int, shift: ArrayLike | None = None) -> Function:
 def styblinski_tang(n: int, shift: ArrayLike | None = None) -> Function:
     """Two minima along each variable."""
     return Function("styblinski_tang", n, shift)
+
+
+ALL = (
+    sphere,
+    ellipsoid,
+    rosenbrock,
+    rastrigin,
+    ackley,
+    griewank,
+    schwefel,
+    levy,
+    zakharov,
+    styblinski_tang,
+)

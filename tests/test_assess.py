@@ -12,6 +12,7 @@ from sklearn.model_selection import (
     KFold,
     LeaveOneGroupOut,
     PredefinedSplit,
+    TimeSeriesSplit,
 )
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -161,3 +162,10 @@ def test_selector_passes_dates_and_mixed_rows_through(blobs):
     )
     rows = [[value, "text"] for value in X[:, 0].tolist()]
     assert Selector().fit_transform(rows, y)[:, 0].tolist() == X[:, 0].tolist()
+
+
+def test_a_search_in_time_order_is_assessed_on_later_rows():
+    walks = np.random.default_rng(0).normal(size=(300, 9)).cumsum(axis=0)
+    same = {"X": walks[:, 1:], "y": walks[:, 0], "max_evals": 60, "seed": 0}
+    assert assess(**same).score > 0.7  # neighbours in time give the answer away
+    assert assess(**same, cv=TimeSeriesSplit(3)).score < 0

@@ -96,3 +96,29 @@ def test_version_imports_nothing_heavy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert done.stdout.startswith("pyhyperopt 0.")
     assert "numpy" not in done.stderr
+
+
+def test_compare_may_write_into_its_folder_but_not_over_it(table, capsys):
+    command = ["compare", "t.csv", *QUICK, "--algo", "HBO", "--runs", "1", "--out", "saved"]
+    assert main([*command, "--report", "saved/r.html"]) == 0
+    assert "as identifiers: id" in capsys.readouterr().out
+    assert main([*command, "--report", "saved/runs.jsonl"]) == 2
+    assert "overwrite the saved study" in capsys.readouterr().err
+
+
+def test_classes_are_listed_and_few_groups_make_few_folds(table, capsys):
+    rows = [f"{i % 3},{i % 7}.5,{'ab'[i % 4 == 0]}\n" for i in range(40)]
+    Path("g.csv").write_text("site,x,y\n" + "".join(rows))
+    assert main(["select", "g.csv", *QUICK, "--group", "site"]) == 0
+    printed = capsys.readouterr().out
+    assert all(part in printed for part in ("a (30), b (10)", "3 folds", "class scores 0.7500"))
+
+
+def test_the_reduced_table_keeps_numbers_readable(table):
+    openpyxl = pytest.importorskip("openpyxl")
+    rows = [f"1.{i:03},5\t{i},25\t{'ab'[i % 2]}\n" for i in range(30)]
+    Path("de.tsv").write_text("pay\tweight\ty\n" + "".join(rows))
+    for name in ("r.xlsx", "r.csv"):
+        assert main(["select", "de.tsv", *QUICK, "--carry", "weight", "--output", name]) == 0
+    assert list(openpyxl.load_workbook("r.xlsx").active.values)[2] == (1001.5, 1.25, "b")
+    assert Path("r.csv").read_text().splitlines()[2] == '"1.001,5";"1,25";"b"'

@@ -1,3 +1,5 @@
+from datetime import time, timedelta
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,6 +47,10 @@ SAVED = {
     "index": text(rows=NUMBERED, header=("", "a", "b", "c", "y")),
     "row names of R": text(rows=NUMBERED),
     "totals and notes": text() + "Total,1,2,\n\nSource: the lab\n",
+    "mean and deviation": text() + "Mean,1,2,\nSD,3,4,\n",
+    "maximum": text() + f"Max,{VALUES[:, 1].max()},{VALUES[:, 2].max()},\n",
+    "currency codes": text(rows=[[f"EUR {a}", *rest] for a, *rest in ROWS]),
+    "units with digits": text(rows=[[f"{a} mg/m2", *rest] for a, *rest in ROWS]),
     "header again": text(rows=ROWS[:9]) + text(rows=ROWS[9:]),
 }
 
@@ -67,6 +73,14 @@ def test_csv_as_people_save_it(tmp_path, way):
         (text().replace("yes", "s\u00ed").encode("cp1252"), "encoding='cp1252'"),
         ('a,b,y\n1,2,u\n1,"v,u\n2,v,u\n3,"v,w\n', "quote in row 3"),
         ("a,b,y\n", "no rows"),
+        ("pay,age,y\n757,421,22,0\n31,200,45,1\n9,050,60,1\n", "Row 2 has 4 cells"),
+        ("a\tb\ty\n950\t1\tu\n1.200\t2\tv\n12.500\t3\tv\n", "decimal=','"),
+        ("a,y\n" + "".join(f"{60 + i}{'kg' if i % 3 else 'lb'},u\n" for i in range(12)), "unit"),
+        ("a,y\n" + "ND,u\n" * 9 + "0.2,v\n0.4,v\n", "'ND' in row 2"),
+        ("a,b,y\n01/02/2024,1,u\n03/04/2024,2,v\n", "date_order='dmy'"),
+        ("a,b,y\n2024-01-02,1,u\n2024-01-03,2,v\nunknown,3,v\n", "'unknown' in row 4"),
+        ("a,b,y\n13/01/2024,1,u\n14/01/2024,2,v\n01/15/2024,3,v\n", "'01/15/2024' in row 4"),
+        (text(header=("a", "Y", "c", "Y")), "Several columns"),
     ],
 )
 def test_doubt_is_refused_with_its_cause(tmp_path, content, message):
@@ -141,3 +155,66 @@ def test_published_files(shared, name, shape):
 def test_a_label_in_two_spellings_is_pointed_out(tmp_path):
     data = read(tmp_path, text().replace("yes", "Yes", 1), target="Y")
     assert data.notes == ["In 'y', 'Yes' and 'yes' count as different labels."]
+
+
+@pytest.mark.parametrize(
+    ("layout", "options"),
+    [
+        ("%Y-%m-%d", {}),
+        ("%Y/%m/%d %H:%M", {"date_order": "dmy"}),
+        ("%d.%m.%Y", {}),
+        ("%d.%m.%y", {}),
+        ("%d/%m/%Y", {}),
+        ("%m/%d/%y %I:%M %p", {}),
+        ("%d-%b-%Y", {}),
+        ("%B %d, %Y", {}),
+    ],
+)
+def test_dates_as_people_type_them(tmp_path, layout, options):
+    days = pd.to_datetime(["2024-02-01", "2024-01-31", None, "2023-11-12"])
+    rows = [[day, "1", "u"] for day in days.strftime(layout).fillna("n/a")]
+    found = read(tmp_path, text(";", rows, ("a", "b", "y")), **options).X["a"]
+    assert found.tolist() == days.tolist()
+
+
+@pytest.mark.parametrize(("order", "months"), [("dmy", [2, 4]), ("mdy", [1, 3])])
+def test_the_order_of_day_and_month_can_be_given(tmp_path, order, months):
+    data = read(tmp_path, "a,b,y\n01/02/2024,1,u\n03/04/2024,2,v\n", date_order=order)
+    assert data.X["a"].dt.month.tolist() == months
+
+
+@pytest.mark.parametrize("name", ["Max", "average", "SE"])
+def test_a_last_row_is_data_unless_its_numbers_sum_up_the_others(tmp_path, name):
+    content = f"who,a,b,y\nAda,1,50,u\nBo,9,20,v\nCy,4,70,u\n{name},2,30,v\n"
+    assert read(tmp_path, content).X["a"].tolist() == [1, 9, 4, 2]
+
+
+def test_subtotals_are_known_by_their_sums(tmp_path):
+    block = "x,1,20,0\nTotal,7,5,1\nx,3,40,1\nSubtotal,11,65,2\n"
+    data = read(tmp_path, "kind,a,b,y\n" + 2 * block + "x,5,5,0\n")
+    assert data.X["a"].tolist() == [1, 7, 3, 1, 7, 3, 5]
+
+
+@pytest.mark.parametrize("mark", ["#VALUE!", "n.a.", "NA"])
+def test_marks_for_a_gap_are_no_class_and_no_group(tmp_path, mark):
+    content = text().replace("yes", mark, 1)
+    assert set(read(tmp_path, content).y) == {"yes", "None"}
+    with pytest.raises(ValueError, match="unknown group"):
+        read(tmp_path, content, target="a", group="y")
+    assert mark in set(read(tmp_path, content, target="a", group="y", categorical="y").groups)
+
+
+def test_times_and_durations_of_a_sheet_are_numbers(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active.append(["at", "took", "y"])
+    for hour in (1, 5, 9):
+        book.active.append([time(hour, 30), timedelta(days=hour), hour])
+    book.save(tmp_path / "t.xlsx")
+    X = ph.read_table(tmp_path / "t.xlsx", "y").X
+    assert X["at"].tolist() == [5400, 19800, 34200]
+    assert X["took"].dt.days.tolist() == [1, 5, 9]
+
+
+def test_options_of_another_format_are_refused(tmp_path):
+    with pytest.raises(ValueError, match="for xlsx files"):
+        read(tmp_path, text(), sheet="one")

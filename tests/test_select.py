@@ -7,11 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import GroupKFold, KFold, LeaveOneGroupOut, TimeSeriesSplit
+from sklearn.model_selection import (
+    BaseCrossValidator,
+    GroupKFold,
+    KFold,
+    LeaveOneGroupOut,
+    TimeSeriesSplit,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -379,3 +386,72 @@ def test_a_sparse_frame_stays_sparse(blobs):
     fitness = ph.fs.Fitness(pd.DataFrame(X).astype(pd.SparseDtype(float, 0)), y)
     assert len(fitness._judge.encoded.columns.values) < 2 * np.count_nonzero(X) < X.size
     assert fitness.score([1] * 40) == ph.fs.Fitness(X, y).score([1] * 40)
+
+
+COUNT = np.arange(1.0, 121)
+
+
+@pytest.mark.parametrize(
+    "counter",
+    [COUNT[::-1], COUNT + 1000, COUNT + (COUNT > 30), np.where(COUNT == 7, np.nan, COUNT)],
+    ids=["reversed", "from 1001", "one deleted", "one gap"],
+)
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_a_counter_is_left_out_however_the_rows_were_edited(counter, shuffled):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(120, 3)), columns=list("abc")).assign(line=counter)
+    rows = rng.permutation(120)[:90] if shuffled else np.arange(120)
+    found = select(X.iloc[rows], rows < 60, max_evals=40, seed=0)
+    assert found.left_out == {"line": "identifier"}
+
+
+def test_ranks_and_kept_counters_are_measurements():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 4))).rank()
+    assert not select(X, X[0] > 60, max_evals=40, seed=0).left_out
+    trend = select(X.assign(day=COUNT), COUNT / 7, keep=["day"], max_evals=40, seed=0)
+    assert trend.search_score > 0.95
+
+
+def test_numbers_as_text_are_read_or_refused():
+    values = np.random.default_rng(0).uniform(0, 20, 80)
+    padded = pd.DataFrame({"a": [f"{each:05.2f}" for each in values], "b": values[::-1]})
+    assert select(padded, values > 9, max_evals=40, seed=0).names == ["a"]
+    with pytest.raises(ValueError, match="'a' of X holds numbers as text"):
+        select(padded.assign(a=padded["a"].str.replace(".", ",")), values > 9)
+
+
+def test_a_target_in_another_order_is_refused(frame):
+    X, y = frame[0], pd.Series(np.asarray(frame[1]))
+    with pytest.raises(ValueError, match=r"y.loc\[X.index\]"):
+        select(X, y.sort_values())
+
+
+def test_scores_of_one_class_take_the_later_label(blobs):
+    X, y = blobs(60, classes=2)
+    scores = [
+        select(X, labels, scoring="f1", max_evals=3, seed=0).search_score
+        for labels in (y, np.array(["no", "yes"])[y])
+    ]
+    assert scores[0] == scores[1]
+
+
+def test_a_splitter_of_ones_own_gets_the_groups_as_given(blobs):
+    class LastYear(BaseCrossValidator):
+        def split(self, X, y=None, groups=None):
+            yield np.flatnonzero(groups < 2022), np.flatnonzero(groups == 2022)
+
+        def get_n_splits(self, X=None, y=None, groups=None):
+            return 1
+
+    years, same = 2020 + np.arange(120) % 3, {"max_evals": 40, "seed": 0}
+    found = select(*blobs(), groups=years, cv=LastYear(), **same)
+    assert found.fun == select(*blobs(), groups=years, cv=LastYear().split(0, 0, years), **same).fun
+
+
+def test_workers_share_scikit_learns_configuration(blobs):
+    def scorer(model, X, y):
+        return get_config()["working_memory"]
+
+    with config_context(working_memory=77):
+        found = select(*blobs(), scoring=scorer, cv=2, penalty=0, max_evals=2, n_jobs=2)
+    assert found.search_score == 77

@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 from sklearn import metrics
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine
+from sklearn.model_selection import ShuffleSplit, TimeSeriesSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MinMaxScaler
@@ -301,3 +302,60 @@ def test_a_mistake_is_refused_before_anything_is_written(tmp_path, arguments, me
     with pytest.raises((TypeError, ValueError), match=message):
         compare(**usual | arguments)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_own_optimiser_gets_the_pool_and_the_starts_of_the_others():
+    X = np.random.default_rng(0).normal(size=(200, 300))
+    problem = X, X[:, 5] + X[:, 250] > 0
+    means = compare(["Random", endless], [problem], runs=3, seed=0, max_evals=100).table()["mean"]
+    assert means["endless"].item() == pytest.approx(means["Random"].item(), abs=0.03)
+    assert means["endless"].item() > 0.9
+
+
+@pytest.mark.parametrize("limits", [{}, {"feature_groups": [[0, 1, 2], [3, 4]], "keep": [7]}])
+def test_an_own_optimisers_subsets_are_repaired(limits):
+    def halves(objective, seed):
+        for position in np.random.default_rng(seed).random((30, 13)):
+            assert np.isfinite(objective(position))
+
+    sizes = {"min_features": 4, "max_features": 4}
+    study = compare([halves], [WINE], runs=2, seed=0, preset="hbo", **sizes, **limits)
+    assert study.runs["n_features"].tolist() == [4, 4]
+
+
+def test_held_out_rows_can_be_given_or_follow_time():
+    assert outer_split(spied("HBO", test_size=[(range(170), range(170, 178))], seed=0)) == (
+        set(range(170)),
+        set(range(170, 178)),
+    )
+    train, test = outer_split(spied("HBO", cv=TimeSeriesSplit(2, gap=3), seed=0))
+    assert (max(train), min(test), len(test)) == (121, 125, 53)
+
+
+def test_a_splitter_with_a_generator_gives_one_split():
+    cv = ShuffleSplit(1, test_size=0.3, random_state=np.random.RandomState(0))
+    same = {"runs": 3, "seed": 0, "preset": "hbo", "penalty": 0, "max_evals": 20, "cv": cv}
+    first, second = (compare(["HBO"], [WINE], **same).runs for _ in range(2))
+    assert first["fitness"].tolist() == pytest.approx(1 - second["search_score"])
+
+
+def test_each_problem_has_its_own_default_metric():
+    problems = {"wine": WINE, "sphere": SPHERE}
+    study = compare(["HBO", "PSO"], problems, runs=2, seed=0, max_evals=40, baseline=True)
+    means = study.table()["mean"]
+    assert means.loc["wine"].equals(study.table("test_score")["mean"].loc["wine"])
+    assert means.loc["sphere"].equals(study.table("fitness")["mean"].loc["sphere"])
+    assert set(study.friedman().ranks.index) == {"HBO", "PSO"}
+    assert "wine (accuracy)" in repr(study)
+
+
+def test_entrants_of_different_presets_are_not_compared_by_fitness():
+    entrants = {"paper": {"preset": "hypercomplex"}, "QCS": "QCS"}
+    printed = repr(compare(entrants, [WINE], runs=1, seed=0, test_size=None))
+    assert "Mean search_accuracy" in printed
+    assert "unequal numbers of evaluations, from 140 to 2,000" in printed
+
+
+def test_ioh_problems_run_beside_workers():
+    problem = pytest.importorskip("ioh").get_problem(1, 1, 2)
+    assert compare(["PSO"], [problem], runs=2, max_evals=40, n_jobs=2).failures.empty

@@ -22,7 +22,7 @@ BOX = [(-1, 2)] * 2
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix != ".lock"}
 
 
 def assert_same(first, second):
@@ -247,3 +247,51 @@ def test_damage_gives_a_clear_error_or_the_intact_part(copied, name):
             assert row._asdict().items() <= known[row[:3]].items()
         assert repr(study)
     assert n_refused > 150 if name == "study.json" else n_refused == 0
+
+
+def test_a_second_writer_is_refused(tmp_path):
+    def intruder(objective):
+        with pytest.raises(StudyError, match="Another call"):
+            compare(["PSO"], [ph.functions.sphere(2)], runs=1, seed=0, out=tmp_path)
+        objective([0, 0])
+
+    compare([intruder], [ph.functions.sphere(2)], runs=1, seed=0, out=tmp_path)
+    assert load(tmp_path).runs["error"].isna().tolist() == [True]
+
+
+def test_edited_methods_are_noticed(tmp_path, monkeypatch):
+    class Search:
+        def __call__(self, objective):
+            objective(self.point(len(objective.bounds)))
+
+        def point(self, n):
+            return np.ones(n)
+
+    class Model(GaussianNB):
+        pass
+
+    def study():
+        compare([Search()], [(X, Y)], runs=1, seed=0, estimator=Model(), out=tmp_path, preset="hbo")
+
+    study()
+    for kind, name, method in [
+        (Search, "point", lambda self, n: np.eye(n)[0]),
+        (Model, "predict", lambda self, X: np.zeros(len(X), int)),
+    ]:
+        with monkeypatch.context() as edit, pytest.raises(StudyError, match="code of"):  # noqa: PT012
+            edit.setattr(kind, name, method, raising=False)
+            study()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_edit_that_changes_only_one_run_is_noticed(tmp_path, seed):
+    same = {"algorithms": ["HBO", "PSO"], "runs": 5, "seed": seed, "max_evals": 9, "out": tmp_path}
+    found = compare(problems={"f": (lambda x: x @ x, BOX)}, **same).runs["x"].iloc[-1]
+    with pytest.raises(StudyError, match="code of the problem"):
+        compare(problems={"f": (lambda x: x @ x + (tuple(x) == found), BOX)}, **same)
+
+
+def test_timed_runs_of_the_same_function_can_be_added_to(tmp_path):
+    for runs, fn in [(1, lambda x: x @ x), (2, lambda x: 1 * (x @ x))]:
+        study = compare(["PSO"], {"f": (fn, BOX)}, runs=runs, max_time=0.01, out=tmp_path)
+    assert len(study.runs) == 2

@@ -28,6 +28,7 @@ NAMES = [
     "中",
 ]
 STEPS = np.arange(10.0)
+few_runs = pytest.mark.filterwarnings("ignore:With . run")
 
 
 def study_of(values, metric="fitness"):
@@ -142,12 +143,14 @@ def test_infinity_loses():
         assert study.wilcoxon(test=test)["outcome"].tolist() == ["loss"]
 
 
+@few_runs
 def test_an_entrant_that_fails_on_a_problem_ranks_last_there():
     study = study_of({"p": {"a": [1], "b": [2]}, "q": {"b": [2]}})
     assert study.friedman().ranks.tolist() == [1.5, 1.5]
     assert "| q | n/a | **2** |" in study.to_markdown()
 
 
+@few_runs
 def test_names_stay_text_in_tables(named, tmp_path):
     for write in (named.to_csv, named.runs_to_csv):
         write(tmp_path / "table.csv")
@@ -224,3 +227,17 @@ def test_small_signed_rank_tests_equal_scipys(gaps):
 
     p, _ = signed_rank(pd.Series(gaps, dtype=float), pd.Series([0.0] * len(gaps)))
     assert p == pytest.approx(stats.wilcoxon(gaps).pvalue)
+
+
+def test_tables_show_small_differences_failures_and_too_few_runs():
+    offset = study_of({"p": {"a": 79.48 + 1e-7 * STEPS, "b": 79.48 + 1e-4 * STEPS}})
+    assert "| **79.48 ± 3e-07** | 79.48045 ± 0.0003 |" in offset.to_markdown()
+    study = load(FIXTURE)
+    with pytest.warns(UserWarning, match="With 3 run.*no difference can be significant"):
+        assert "n/a (3 failed)" in study.to_markdown()
+    assert study.friedman().ranks.index[-1] == "fails"
+
+
+def test_convergence_keeps_its_log_axis_at_zero():
+    study = study_of({"p": {"a": [0.0], "b": [1e-8], "c": [1.0]}})
+    assert study.plot_convergence().get_yscale() == "symlog"

@@ -55,11 +55,19 @@ cdef class Guard:
 
     cdef inline int enter(self) except -1:
         if not PyThread_acquire_lock(self.lock, NOWAIT_LOCK):
-            raise RuntimeError("This Optimizer is in use. Give each thread an Optimizer of its own.")
+            raise RuntimeError(
+                "This Optimizer is in use. Give each thread, and each nested search, one of its own."
+            )
         return 0
 
     cdef inline void leave(self) noexcept:
         PyThread_release_lock(self.lock)
+
+    def __enter__(self):
+        self.enter()
+
+    def __exit__(self, kind, error, traceback):
+        self.leave()
 
     def __dealloc__(self):
         if self.lock != NULL:

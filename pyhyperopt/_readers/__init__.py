@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from pyhyperopt import _checks
-from pyhyperopt._readers import arrays, sheets
+from pyhyperopt._readers import arrays
 from pyhyperopt._readers.arff_file import read_arff
+from pyhyperopt._readers.csv_file import read_csv
 from pyhyperopt._readers.dataset import Dataset as Dataset
 from pyhyperopt._readers.request import Request
+from pyhyperopt._readers.xlsx_file import read_xlsx
 
 READERS = {
-    "csv": sheets.read_csv,
-    "xlsx": sheets.read_xlsx,
+    "csv": read_csv,
+    "xlsx": read_xlsx,
     "arff": read_arff,
     "mat": arrays.read_mat,
     "libsvm": arrays.read_libsvm,
@@ -27,6 +29,7 @@ FORMATS = (
     | dict.fromkeys(("svm", "svmlight"), "libsvm")
     | {"xlsm": "xlsx"}
 )
+ONLY_FOR = {"sheet": ["xlsx"], "matrix": ["mat", "npz"], "skip_rows": ["csv", "xlsx"]}
 
 
 def _listed(given: Any) -> list[Any]:
@@ -55,9 +58,10 @@ def read_table(
     categorical: str | Iterable[str] | None = None,
     missing: str | Iterable[str] | None = None,
     format: str | None = None,
-    encoding: str = "utf-8-sig",
+    encoding: str = "utf-8",
     sep: str | None = None,
     decimal: str | None = None,
+    date_order: str | None = None,
     header_row: int | None = None,
     skip_rows: int | Iterable[int] | None = None,
     pad_rows: bool = False,
@@ -88,6 +92,8 @@ def read_table(
         Of CSV, TSV and ARFF files.
     sep, decimal : str, optional
         The mark between cells, and "." or ",". By default from the file's first rows.
+    date_order : "dmy" or "mdy", optional
+        For dates such as 01/02/2024, where no other in the column shows it.
     header_row : int, optional
         The row of column names, counted from 1 as in a spreadsheet; 0 if there is none.
     skip_rows : ints, optional
@@ -118,16 +124,23 @@ def read_table(
         encoding=encoding,
         sep=sep,
         decimal=_checks.one_of("decimal", decimal, (".", ",", None)),
+        date_order=_checks.one_of("date_order", date_order, ("dmy", "mdy", None)),
         header_row=None if header_row is None else _checks.whole("header_row", header_row, 0),
         skip_rows=[_checks.whole("skip_rows", row) for row in _listed(skip_rows)],
         pad_rows=_checks.flag("pad_rows", pad_rows),
         sheet=sheet,
         matrix=matrix,
     )
+    format = _format_of(path, format)
+    for name, formats in ONLY_FOR.items():
+        if getattr(request, name) not in (None, False, []) and format not in formats:
+            raise ValueError(
+                f"{name}= is for {' and '.join(formats)} files, not {format}. Drop it."
+            )
     try:
-        return READERS[_format_of(path, format)](content, request)
+        return READERS[format](content, request)
     except UnicodeError as error:
         raise ValueError(
-            f"{path.name!r} is not {encoding.removesuffix('-sig')} text. Name its encoding, such "
+            f"{path.name!r} is not {encoding} text. Name its encoding, such "
             "as encoding='cp1252' (Excel on Windows) or encoding='utf-16', or save it as UTF-8."
         ) from error

@@ -7,8 +7,7 @@ import re
 import pandas as pd
 
 from pyhyperopt._readers.cells import Column
-from pyhyperopt._readers.dataset import Dataset, Roles, assemble
-from pyhyperopt._readers.layout import column_names
+from pyhyperopt._readers.dataset import Dataset, Roles, assemble, column_names
 from pyhyperopt._readers.request import Request, parsing, tidy
 
 DECLARATION = r"""(?im)^\s*?(@attribute)[ \t]+('.*?'|".*?"|\S+)[ \t]+"""

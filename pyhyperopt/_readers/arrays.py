@@ -10,8 +10,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from pyhyperopt._binary import MAX_FEATURES
-from pyhyperopt._readers.dataset import Dataset, Roles, assemble
-from pyhyperopt._readers.layout import column_names
+from pyhyperopt._readers.dataset import Dataset, Roles, assemble, column_names
 from pyhyperopt._readers.request import Request, find, parsing, tidy
 
 USUAL_MATRICES = ("x", "data", "fea", "features")

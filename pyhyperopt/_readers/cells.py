@@ -3,83 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pyhyperopt._readers import dates
+from pyhyperopt._readers.amounts import CURRENCY, GAP_AMONG_NUMBERS, amount
 from pyhyperopt._readers.request import Request, tidy
 
-GAPS = {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "\\N"}
-# Among labels these can be labels: "none" is a fine class.
-GAP_AMONG_NUMBERS = re.compile(
-    r"[-\u2013\u2014.?]*|n[./]?a\.?|nan|none|null|missing|<na>|\\n|#[a-z/0]+[!?]|#n/a", re.I
-)
-CURRENCY = "$\u20ac\u00a3\u00a5\u20b9"
-DRESSED = re.compile(
-    rf"(?P<sign>[-+]?)(?P<before>[{CURRENCY}]?) ?"
-    r"(?P<digits>[-+]?[.,]?\d(?:[\d.,'\u2019 ]*[\d.])?(?:[eE][-+]?\d+)?)"
-    rf" ?(?P<unit>[%{CURRENCY}]|(?:\u00b0|[^\W\d_])[^\d\s]{{0,11}})?"
-)
-DIGITS = {
-    mark: re.compile(
-        rf"[-+]?(?:\d*|[1-9]\d{{0,2}}(?:[{other}'\u2019 ]\d{{2,3}})*[{other}'\u2019 ]\d{{3}})"
-        rf"(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?"
-    )
-    for mark, other in (".,", ",.")
-}
-THOUSANDS = {
-    ".": str.maketrans("", "", ",'\u2019 "),
-    ",": str.maketrans(",", ".", ".'\u2019 "),
-}
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?")
+# Even among labels these are gaps; "none" and "-" are fine classes.
+GAP = re.compile(r"\??|NA|NULL|null|NaN|nan|<NA>|\\N|(?i:n[./]a\.?|#n/a|#[a-z/0]+[!?])")
+FEWEST_WITH_UNITS, MOST_UNITS = 10, 3  # distinct cells; then 70kg and 154lb are not 2b and 3rd
 
 
-@dataclass(frozen=True, slots=True)
-class Amount:
-    """A number's value under each decimal mark that fits it, and its unit."""
-
-    readings: dict[str, float]
-    unit: str = ""
-
-
-def amount(cell: Any) -> Amount | None:
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
-        return Amount(dict.fromkeys(".,", float(cell)))
-    text = tidy(cell).replace("\u2212", "-")
-    if text.lower().lstrip("+-") in ("inf", "infinity"):
-        return amount(float(text))
-    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
-        text = "-" + text[1:-1]
-    if not (parts := DRESSED.fullmatch(text)):
-        return None
-    digits, unit = parts["digits"], parts["before"] + (parts["unit"] or "")
-    factor = (-1 if parts["sign"] == "-" else 1) / (100 if unit == "%" else 1)
-    readings = {
-        mark: factor * float(digits.translate(THOUSANDS[mark]))
-        for mark, pattern in DIGITS.items()
-        if pattern.fullmatch(digits)
-    }
-    return Amount(readings, unit) if readings else None
-
-
-def is_number(cell: Any) -> bool:
-    found = amount(cell)
-    return found is not None and found.unit in f"%{CURRENCY}"
-
-
-def decimal_mark(cells: Iterable[Any]) -> str | None:
-    """The mark that the cells show, unless they show both or neither. 1.234 shows neither."""
-    amounts = filter(None, map(amount, cells))
-    shown = {mark for each in amounts if len(each.readings) == 1 for mark in each.readings}
-    return shown.pop() if len(shown) == 1 else None
-
-
-def labels(cells: pd.Series, gaps: set[str]) -> pd.Series:
+def labels(cells: pd.Series, request: Request, as_given: bool = False) -> pd.Series:
+    """`as_given` leaves only empty cells and the caller's own marks as gaps."""
     text = cells.astype("category").map(tidy, na_action="ignore").astype(object)
-    return text.mask(text.isin(gaps)).astype("category")
+    usual = [] if as_given else filter(GAP.fullmatch, text.dropna().unique())
+    return text.mask(text.isin({"", *request.missing, *usual})).astype("category")
 
 
 class Column:
@@ -108,12 +49,18 @@ class Column:
 
     def _is_numeric(self) -> bool:
         """Whether half the cells, or half the distinct ones, are numbers. 2b and 3rd are not."""
-        one_unit = len({each.unit for each in self.amounts.values()}) == 1
+        n_units = len({each.unit for each in self.amounts.values()})
+        measured = n_units == 1 or (
+            n_units <= MOST_UNITS and len(self.amounts) >= FEWEST_WITH_UNITS
+        )
         numbers = [
             code
             for code, each in self.amounts.items()
-            if one_unit or each.unit in f"%{CURRENCY}" or " " in self.texts[code]
+            if measured or each.is_plain or " " in self.texts[code]
         ]
+        fractions = any(self.amounts[code].is_fraction for code in numbers)
+        if fractions and len(self.filled) - len(numbers) <= 2:  # however often "ND" is the reading
+            return True
         if not any(self.amounts[code].unit == "" for code in numbers) and len(numbers) < 3:
             return bool(numbers) and len(numbers) == len(self.filled)
         counts = np.bincount(self.codes[self.codes >= 0])
@@ -121,22 +68,24 @@ class Column:
         return bool(most_cells or (len(numbers) > 2 and 2 * len(numbers) >= len(self.filled)))
 
     def _dates_or_labels(self) -> pd.Series:
-        column = labels(self.cells, GAPS | self.request.missing)
-        if self.filled and all(ISO_DATE.fullmatch(self.texts[code]) for code in self.filled):
-            dates = pd.to_datetime(
-                column.astype(object), format="ISO8601", errors="coerce", utc=True
-            )
-            if dates.count() == np.isin(self.codes, self.filled).sum():
-                return dates.dt.tz_localize(None)
-        return column
+        texts = pd.Series(self.texts, dtype=object)[self.filled]
+        dated = texts[[bool(dates.DATE.fullmatch(text)) for text in texts]]
+        if 2 * len(dated) <= len(texts):
+            return labels(self.cells, self.request)
+        moments = dates.parse(dated, self.cells.name, self.request.date_order).reindex(texts.index)
+        if 2 * moments.count() <= len(texts):  # such as the numbers of versions
+            return labels(self.cells, self.request)
+        if moments.isna().any():
+            raise self._refusal(moments.isna().idxmax(), "is not one", "dates")
+        return moments.reindex(self.codes).set_axis(self.cells.index)
 
     def _row(self, code: int) -> int:
         return int(self.cells.index[np.argmax(self.codes == code)])
 
-    def _refusal(self, code: int, problem: str) -> ValueError:
+    def _refusal(self, code: int, problem: str, kind: str = "numbers") -> ValueError:
         text, name, row = self.texts[code], self.cells.name, self._row(code)
         return ValueError(
-            f"Column {name!r} holds numbers, but {text[:60]!r} in row {row} {problem}. Correct it, "
+            f"Column {name!r} holds {kind}, but {text[:60]!r} in row {row} {problem}. Correct it, "
             f"or pass missing={text[:60]!r} if it marks a gap, skip_rows={row} if the row is not "
             f"data, categorical={name!r} if these are labels, or ignore={name!r}."
         )

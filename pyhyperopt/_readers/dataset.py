@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyhyperopt._readers.request import Request, find
-from pyhyperopt.fs._selection import wrapped
+from pyhyperopt._readers.request import Request, find, tidy
+from pyhyperopt._text import wrapped
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +32,8 @@ class Dataset:
     as_written : callable
         From a list of names to a DataFrame of those columns as the file spells them, rows without
         a target included.
+    separator : "," or ";"
+        The one that suits a CSV file of those cells.
     """
 
     X: Any
@@ -40,12 +43,36 @@ class Dataset:
     all_columns: list[str]
     notes: list[str]
     as_written: Callable[[list[str]], pd.DataFrame]
-    _separator: str = ","
+    separator: str = ","
 
     def __repr__(self) -> str:
         target = "" if self.y is None else f", to predict {self.y.name!r}"
         shape = f"{self.X.shape[0]:,} rows and {len(self.columns):,} columns{target}."
         return wrapped([shape, *self.notes])
+
+
+def column_names(header: dict[int, str], request: Request) -> list[str]:
+    """From the header's cells by place. No two are the same and none is empty."""
+    given = [name or f"column{place + 1}" for place, name in header.items()]
+    counts = Counter(given)
+    for role, wanted in (("target", request.target), ("group", request.group)):
+        if wanted is not None and any(
+            count > 1 and name.casefold() == tidy(wanted).casefold()
+            for name, count in counts.items()
+        ):
+            raise ValueError(
+                f"Several columns are named {wanted!r}, so the {role} is unclear. Rename one."
+            )
+    names: dict[str, None] = {}
+    for name in given:
+        unique, copy = name, 1
+        while unique in names or (copy > 1 and unique in counts):
+            copy += 1
+            unique = f"{name} ({copy})"
+        names[unique] = None
+    if repeated := [name for name in names if name not in counts]:
+        request.notes.append(f"Numbered {len(repeated)} repeated name(s), as in {repeated[0]!r}.")
+    return list(names)
 
 
 class Roles:
@@ -60,7 +87,7 @@ class Roles:
             raise ValueError(f"{self.group!r} cannot be both the target and the group.")
         aside = {self.target, self.group, *(find("ignore", name, names) for name in request.ignore)}
         self.features = [name for name in names if name not in aside]
-        self._labels = {self.group, *(find("categorical", n, names) for n in request.categorical)}
+        self.categorical = {find("categorical", name, names) for name in request.categorical}
 
     @property
     def used(self) -> list[str]:
@@ -68,7 +95,7 @@ class Roles:
 
     @property
     def labels(self) -> list[str]:
-        return [name for name in self.used if name in self._labels]
+        return [name for name in self.used if name in self.categorical or name == self.group]
 
 
 def _note_spellings(name: str, labels: pd.Index, request: Request) -> None:

@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pyhyperopt._readers.cells import GAP_AMONG_NUMBERS, is_number
+from pyhyperopt._readers.amounts import GAP_AMONG_NUMBERS, is_number
 from pyhyperopt._readers.request import Request, tidy
 
 Head = dict[int, list[str]]  # the first rows that are not blank, by row number
 
 HEAD_ROWS = 60
 SAMPLED_COLUMNS = 100
-MOST_FOOTER_ROWS = 20
+MOST_FOOTER_ROWS, MOST_SUBTOTALS = 20, 500
+TOTAL = r"((grand|sub)[ -]?)?(totals?|totale?|sum|summe|gesamt)"
 SUMMARY = re.compile(
-    r"((grand|sub) ?)?(totals?|totale?|sum|summe|gesamt|mean|average|avg|median|std|count|min|max)"
-    r"[.:]?",
-    re.I,
+    rf"({TOTAL}|mean|avg|median|std|std?\.? ?dev|standard deviation|variance)[.:]?", re.I
 )
+# These are also names, grades and places, so the numbers or a row above must bear them out.
+DOUBTFUL = {word: word for word in ("min", "max", "count", "sem")}
+DOUBTFUL |= {"average": "mean", "n": "count", "sd": "std", "se": "sem"}
+MOST_STATISTICS = 8
 
 
 def head_of(rows: Iterable[Sequence[Any]], request: Request) -> Head:
@@ -104,13 +106,29 @@ def _blank_rows(body: pd.DataFrame) -> pd.Index:
     return rows
 
 
+def _is_summary(body: pd.DataFrame, row: int, place: int, text: str) -> bool:
+    if (statistic := DOUBTFUL.get(text.lower().rstrip(".:"))) is None:
+        return bool(SUMMARY.fullmatch(text))
+    if any(SUMMARY.fullmatch(tidy(cell)) for cell in body[place].loc[:row].iloc[-MOST_STATISTICS:]):
+        return True
+    numbers = body.iloc[:, :SAMPLED_COLUMNS].apply(pd.to_numeric, errors="coerce").astype(float)
+    stated = numbers.loc[row].dropna()
+    above = numbers.loc[: row - 1, stated.index]
+    found = (above.iloc[: len(above) - others].agg(statistic) for others in range(MOST_STATISTICS))
+    return any(np.isclose(stated, each, rtol=0.01, atol=0.05).all() for each in found)
+
+
 def _is_footer(body: pd.DataFrame, row: int, width: int) -> bool:
     """A lone remark, or a row that a word such as Total sets apart from all the others."""
     cells = {place: text for place, cell in body.loc[row].dropna().items() if (text := tidy(cell))}
-    place, text = next(iter(cells.items()))
-    lone = len(cells) == 1 and not is_number(text) and (width > 2 or " " in text)
-    marks = {place: text} if lone else {p: t for p, t in cells.items() if SUMMARY.fullmatch(t)}
-    return any((body[place] == body.at[row, place]).sum() == 1 for place in marks)
+    first = next(iter(cells.values()))
+    lone = len(cells) == 1 and not is_number(first) and (width > 2 or " " in first)
+    return any(
+        (body[place] == body.at[row, place]).sum() == 1
+        and (lone or _is_summary(body, row, place, text))
+        for place, text in cells.items()
+        if lone or SUMMARY.fullmatch(text) or text.lower().rstrip(".:") in DOUBTFUL
+    )
 
 
 def data_rows(body: pd.DataFrame, header: list[str], request: Request) -> pd.DataFrame:
@@ -135,30 +153,25 @@ def data_rows(body: pd.DataFrame, header: list[str], request: Request) -> pd.Dat
     return body.iloc[: len(body) - len(footer)]
 
 
-def ends_in_sums(table: pd.DataFrame) -> bool:
-    """Whether the last row is the sum of the others, though no word says so."""
-    numbers = table.select_dtypes("number").iloc[:, :SAMPLED_COLUMNS].astype(float)
-    above, last = numbers.iloc[:-1], numbers.iloc[-1].dropna()
-    above = above[last.index]
-    sums = np.isclose(last, above.sum(), rtol=1e-3) & (last.abs() > 2 * above.abs().max())
-    return bool(2 * sums.sum() > len(last))
+def rows_of_sums(table: pd.DataFrame) -> list[int]:
+    """Subtotals, which sum the rows since the one before; and a last row that sums all the others,
+    though no word says so."""
+    numbers = table.select_dtypes("number", "timedelta").iloc[:, :SAMPLED_COLUMNS].astype(float)
 
+    def sums(row: int, after: int, standing_out: float) -> bool:
+        stated = numbers.loc[row].dropna()
+        above = numbers.loc[after + 1 : row - 1, stated.index].drop(index=found, errors="ignore")
+        large = stated.abs() > standing_out * above.abs().max()
+        n_sums = (np.isclose(stated, above.sum(), rtol=1e-3) & large).sum()
+        return len(above) > 1 and 2 * int(n_sums) > len(stated)
 
-def column_names(header: dict[int, str], request: Request) -> list[str]:
-    """From the header's cells by place. No two are the same and none is empty."""
-    given = [name or f"column{place + 1}" for place, name in header.items()]
-    counts = Counter(given)
-    if counts[tidy(request.target)] > 1:
-        raise ValueError(
-            f"Several columns are named {request.target!r}, so the target is unclear. Rename one."
-        )
-    names: dict[str, None] = {}
-    for name in given:
-        unique, copy = name, 1
-        while unique in names or (copy > 1 and unique in counts):
-            copy += 1
-            unique = f"{name} ({copy})"
-        names[unique] = None
-    if repeated := [name for name in names if name not in counts]:
-        request.notes.append(f"Numbered {len(repeated)} repeated name(s), as in {repeated[0]!r}.")
-    return list(names)
+    marked: set[int] = set()
+    for _, cells in table.select_dtypes("category").items():
+        words = [word for word in cells.cat.categories if re.search(rf"(?i)\b{TOTAL}\b", str(word))]
+        marked.update(cells.index[cells.isin(words)][:MOST_SUBTOTALS])
+    found: list[int] = []
+    for row in sorted(marked):
+        if sums(row, found[-1] if found else 0, 0):
+            found.append(row)
+    last = table.index[-1]
+    return found + [last] * (last not in found and sums(last, 0, 2))

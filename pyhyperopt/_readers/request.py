@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from typing import Any, TextIO
 import pandas as pd
 
 from pyhyperopt import _checks
-from pyhyperopt.fs._selection import listing
+from pyhyperopt._text import listing
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Request:
     encoding: str
     sep: str | None
     decimal: str | None
+    date_order: str | None
     header_row: int | None
     skip_rows: list[int]
     pad_rows: bool
@@ -40,7 +42,7 @@ class Request:
 
     def text(self, content: bytes) -> TextIO:
         try:
-            return io.TextIOWrapper(io.BytesIO(content), self.encoding)
+            return io.TextIOWrapper(io.BytesIO(content.removeprefix(BOM_UTF8)), self.encoding)
         except LookupError:
             raise ValueError(
                 f"encoding={self.encoding!r} is unknown. Use one such as 'cp1252' or 'utf-16'."

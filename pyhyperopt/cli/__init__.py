@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 import sys
+import warnings
 from collections.abc import Collection, Sequence
 from importlib import import_module
 
@@ -27,13 +28,19 @@ def in_flags(message: str, arguments: Collection[str]) -> str:
     return re.sub(words, respelt, " ".join(message.split()))
 
 
+def _say(kind: str, message: str) -> None:
+    print(f"pyhyperopt: {kind}: {message}", file=sys.stderr)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     arguments = make_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # any column name, on any terminal
     try:
-        return int(import_module(f"pyhyperopt.cli._{arguments.command}").run(arguments))
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _say("warning", str(message))
+            return int(import_module(f"pyhyperopt.cli._{arguments.command}").run(arguments))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -44,5 +51,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = f"{error.filename!r}: {error.strerror}." if error.filename else str(error)
     except (ValueError, TypeError, ImportError) as error:
         message = in_flags(str(error), vars(arguments))
-    print(f"pyhyperopt: error: {message}", file=sys.stderr)
+    _say("error", message)
     return 2

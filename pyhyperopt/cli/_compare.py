@@ -17,12 +17,8 @@ WRITERS = {"csv": "to_csv", "md": "to_markdown", "tex": "to_latex"}
 
 def _function(given: str) -> Any:
     name, _, dimensions = given.partition(":")
-    known = [
-        key
-        for key, each in vars(functions).items()
-        if key.islower() and key[0] != "_" and getattr(each, "__module__", "") == functions.__name__
-    ]
-    make = getattr(functions, _checks.one_of("function", name, known))
+    known = {each.__name__: each for each in functions.ALL}
+    make = known[_checks.one_of("function", name, known)]
     if not dimensions.isdigit():
         raise ValueError(f"function={given!r} needs its dimensions, as in {name}:10.")
     return make(int(dimensions))
@@ -46,7 +42,9 @@ def _problems(arguments: Namespace) -> dict[str, Any]:
 
 
 def run(arguments: Namespace) -> int:
-    paths = check_outputs(_inputs.given(arguments, ("output", "report")), arguments.files, WRITERS)
+    paths = check_outputs(
+        _inputs.given(arguments, ("output", "report")), arguments.files, WRITERS, arguments.out
+    )
     study = compare(
         [name.strip() for names in arguments.algo for name in names.split(",")],
         _problems(arguments),

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from pyhyperopt._readers import Dataset, read_table
+from pyhyperopt._text import listing
 from pyhyperopt.cli._parser import READING, SEARCHING
-from pyhyperopt.fs._selection import listing
 
 MEANS_NONE = (("scale", "none"), ("max_rows", "all"))
 

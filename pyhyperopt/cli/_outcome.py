@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any
 
 import pandas as pd
 
 from pyhyperopt import __version__
+from pyhyperopt._html import html_figures, html_note, html_page, html_picture, html_text
 from pyhyperopt._readers import Dataset
+from pyhyperopt._tables import as_html, grid_of
+from pyhyperopt._text import listing, wrapped
 from pyhyperopt.fs import Assessment, Selection
-from pyhyperopt.fs._selection import wrapped
 
 
 def _finite(value: float) -> float | None:
@@ -36,6 +38,14 @@ class Outcome:
     def _notes(self) -> list[str]:
         return [*self.data.notes, *self.selection.notes()]
 
+    def _classes(self) -> list[str]:
+        """Listed so that a stray spelling, or a mark for a gap, shows."""
+        if self.selection.task != "classification":
+            return []
+        counts = self.data.y.value_counts()
+        named = [f"{label} ({count:,})" for label, count in counts[counts > 0].items()]
+        return [f"Classes: {listing(named, 12)}"]
+
     def _chosen(self) -> pd.DataFrame:
         chosen = pd.DataFrame({"column": self.selection.names})
         if self.assessment is not None:
@@ -51,17 +61,22 @@ class Outcome:
         )
         if held is None:
             return [search]
+        several = len(held.selections) > 1
         return [
             f"Held-out {held.scoring}: {held.score:.4f} (the whole selection repeated in "
             f"{held.spread})",
-            f"Baseline with all columns: {held.baseline:.4f}",
+            f"Baseline with all columns: {held.baseline:.4f}. {held.by_guessing}".rstrip(),
+            *(
+                [f"Stability: {held.stability:.2f} (1: always the same columns, 0: chance)"]
+                * several
+            ),
             search,
         ]
 
     def as_text(self) -> str:
         names = self.selection.names
         lines = [
-            wrapped([self._title(), *self._notes()]),
+            wrapped([self._title(), *self._classes(), *self._notes()]),
             f"\nSelected {len(names):,} of {len(self.data.columns):,} columns:",
             *(f"  {name}" for name in names),
             "",
@@ -94,26 +109,22 @@ class Outcome:
         }
         return json.dumps(result, indent=2, allow_nan=False)
 
-    def as_html(self) -> str:
-        from pyhyperopt.study._report import HEAD, html_note, html_picture, html_text
-        from pyhyperopt.study._tables import as_html, grid_of
+    def _figures(self) -> Iterator[str]:
+        plots: dict[str, Any] = {"Search score by number of columns": self.selection.plot_front}
+        if self.assessment is not None:
+            plots["How often each column was chosen"] = self.assessment.plot_frequency
+        plots["The search's loss, with the price of its columns"] = self.selection.plot_convergence
+        for title, plot in plots.items():
+            ax = plot()
+            ax.set_title(title)
+            yield html_picture(ax, title)
 
+    def as_html(self) -> str:
         parts = [
-            HEAD.replace("Comparison study", "Selected columns"),
-            html_text("h1", "Selected columns"),
-            *(html_text("p", line) for line in (self._title(), *self._scores())),
+            *(html_text("p", line) for line in (self._title(), *self._classes(), *self._scores())),
             *map(html_note, self._notes()),
             as_html(grid_of(self._chosen())),
+            *html_figures(self._figures()),
+            html_text("p", f"pyhyperopt {__version__}"),
         ]
-        if find_spec("matplotlib") is None:
-            parts.append(html_note("Figures need matplotlib: pip install 'pyhyperopt[plot]'"))
-        else:
-            plots: dict[str, Any] = {
-                "Convergence": self.selection.plot_convergence,
-                "Score by number of columns": self.selection.plot_front,
-            }
-            if self.assessment is not None:
-                plots["How often each column was chosen"] = self.assessment.plot_frequency
-            for title, plot in plots.items():
-                parts.append(html_picture(plot(), title))
-        return "\n".join([*parts, html_text("p", f"pyhyperopt {__version__}"), "</body></html>\n"])
+        return html_page("Selected columns", parts)

@@ -16,11 +16,17 @@ def _same(first: Path, second: Path) -> bool:
 
 
 def check_outputs(
-    outputs: dict[str, str | None], inputs: Iterable[str], table_endings: Collection[str]
+    outputs: dict[str, str | None],
+    inputs: Iterable[str],
+    table_endings: Collection[str],
+    study: str | None = None,
 ) -> dict[str, Path]:
-    """The paths that were given, by flag. Only "output" may be a table."""
+    """The given paths by flag. Only "output" may be a table. The `study` folder will be made."""
     paths = {flag: Path(path).expanduser() for flag, path in outputs.items() if path is not None}
     taken = [("the input", Path(path)) for path in inputs]
+    folder = None if study is None else Path(os.path.realpath(Path(study).expanduser()))
+    if folder is not None:
+        taken += [("the saved study", folder / name) for name in ("study.json", "runs.jsonl")]
     for flag, path in paths.items():
         label, real = f"{flag}={outputs[flag]!r}", Path(os.path.realpath(path))
         for owner, other in taken:
@@ -29,9 +35,9 @@ def check_outputs(
         taken.append((f"--{flag}", path))
         if real.is_dir():
             raise ValueError(f"{label} is a folder. Name a file in it.")
-        if not real.parent.is_dir():
+        if not (real.parent.is_dir() or real.parent == folder):
             raise ValueError(f"{label} is in a folder that does not exist. Make it first.")
-        if not os.access(path if path.exists() else real.parent, os.W_OK):
+        if real.parent.exists() and not os.access(path if path.exists() else real.parent, os.W_OK):
             raise ValueError(f"{label} may not be written. Name another file.")
         ending = path.suffix[1:].lower()
         if flag == "output" and ending not in table_endings:

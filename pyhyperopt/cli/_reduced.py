@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import math
 import re
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,12 +13,12 @@ from typing import Any
 import pandas as pd
 
 from pyhyperopt._readers import Dataset
-from pyhyperopt._readers.cells import GAP_AMONG_NUMBERS, is_number
-from pyhyperopt.study._tables import inert
+from pyhyperopt._readers.amounts import GAP_AMONG_NUMBERS, amount, is_number
+from pyhyperopt._tables import inert
 
 ENDINGS = ("csv", "tsv", "xlsx")
 SHEET_ROWS, SHEET_COLUMNS, EXACT_DIGITS = 1_048_575, 16_384, 15
-PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d*)([.,]\d+)?([eE][-+]?\d+)?")
+CODE = re.compile(rf"0\d+|\+[\d ]+|\d{{{EXACT_DIGITS + 1},}}")  # a number would lose part of it
 
 
 def check(path: Path, data: Dataset) -> None:
@@ -47,15 +48,17 @@ def _as_text(table: pd.DataFrame, separator: str) -> bytes:
 
 
 def _sheet_value(written: Any, number: Any) -> Any:
-    """A number where the column holds numbers and a sheet would lose no digit of it."""
+    """A number where the cell is one and a sheet would lose nothing of it."""
     if pd.isna(written):
         return None
     if isinstance(written, int) and abs(written) >= 10**EXACT_DIGITS:
         return str(written)
-    if isinstance(written, str) and pd.notna(number) and PLAIN_NUMBER.fullmatch(written.strip()):
-        long_id = written.strip().isdigit() and len(written.strip()) > EXACT_DIGITS
-        return written if long_id else number
-    return written
+    found = amount(written) if isinstance(written, str) else None
+    if found is None or found.unit or CODE.fullmatch(written.strip()):
+        return written
+    if pd.isna(number) and len(readings := set(found.readings.values())) == 1:  # it was carried
+        number = readings.pop()
+    return number if math.isfinite(number) else written
 
 
 def _as_xlsx(table: pd.DataFrame, data: Dataset) -> bytes:
@@ -87,5 +90,5 @@ def write(path: Path, data: Dataset, chosen: list[str]) -> None:
     wanted = {*chosen, *(each.name for each in (data.y, data.groups) if each is not None)}
     table = data.as_written([name for name in data.all_columns if name in wanted])
     ending = path.suffix.lower()
-    separator = "\t" if ending == ".tsv" else ";" if data._separator == ";" else ","
+    separator = "\t" if ending == ".tsv" else data.separator
     path.write_bytes(_as_xlsx(table, data) if ending == ".xlsx" else _as_text(table, separator))

@@ -14,6 +14,8 @@ from pyhyperopt.cli._outcome import Outcome
 from pyhyperopt.cli._parser import EXAMPLES
 from pyhyperopt.cli._paths import check_outputs
 
+OUTER_FOLDS = 5
+
 
 def _named(selection: fs.Selection, names: list[str]) -> fs.Selection:
     """A sparse matrix does not carry the file's names through a search."""
@@ -52,7 +54,10 @@ def run(arguments: Namespace) -> int:
         settings["keep"] = list(map(data.columns.index, kept))
     assessment = None
     if arguments.outer_cv != 0:
-        assessment = fs.assess(data.X, data.y, arguments.outer_cv, **settings)
+        usual = (
+            OUTER_FOLDS if data.groups is None else min(OUTER_FOLDS, max(2, data.groups.nunique()))
+        )
+        assessment = fs.assess(data.X, data.y, arguments.outer_cv or usual, **settings)
         folds = [_named(each, data.columns) for each in assessment.selections]
         assessment = replace(assessment, selections=folds)
     selection = _named(fs.select(data.X, data.y, **settings), data.columns)

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt._progress import Progress
+from pyhyperopt._text import listing, wrapped
 from pyhyperopt.fs._holdout import Holdout, pooled_score
-from pyhyperopt.fs._search import search
+from pyhyperopt.fs._search import prepare, search
 from pyhyperopt.fs._select import plan_for
-from pyhyperopt.fs._selection import Selection, listing, wrapped
-from pyhyperopt.fs._splits import make_splits
+from pyhyperopt.fs._selection import Selection
+from pyhyperopt.fs._splits import outer_splits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,6 +45,8 @@ class Assessment:
         a mean over rows is taken once, on the pooled predictions, and these have one entry.
     score, baseline : float
         Their means.
+    majority : float or None
+        The share of the rows in the largest class: the accuracy of knowing nothing.
     scoring : str
     selections : list of Selection
     seed : int
@@ -51,6 +54,7 @@ class Assessment:
 
     scores: NDArray[np.float64]
     baselines: NDArray[np.float64]
+    majority: float | None
     scoring: str
     selections: list[Selection]
     seed: int
@@ -90,6 +94,13 @@ class Assessment:
             return "one split" if n_folds == 1 else f"{n_folds} folds, pooled"
         return f"{n_folds} folds, from {min(self.scores):.4f} to {max(self.scores):.4f}"
 
+    @property
+    def by_guessing(self) -> str:
+        """Accuracy alone flatters uneven classes."""
+        if self.majority is None or self.scoring != "accuracy":
+            return ""
+        return f"Always naming the largest class scores {self.majority:.4f}."
+
     def most_frequent(self) -> list[tuple[Any, float]]:
         """The name and frequency of each column that any fold selected, most frequent first."""
         shares, columns = self._supports.mean(axis=0), self.selections[0].columns
@@ -102,7 +113,8 @@ class Assessment:
         return wrapped(
             [
                 f"Held-out {self.scoring} {self.score:.4g} with {supports.sum(axis=1).mean():.1f} "
-                f"columns, against {self.baseline:.4g} with all {supports.shape[1]:,}.",
+                f"columns, against {self.baseline:.4g} with all {supports.shape[1]:,}. "
+                + self.by_guessing,
                 f"{self.spread}. "
                 f"Stability {self.stability:.2f} (1: always the same columns, 0: chance).",
                 f"Most often selected: {listing(frequent, 10)}",
@@ -127,7 +139,8 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
     X, y
         As in `select`.
     outer_cv : int, float, splitter or list of (train, test)
-        With ``groups``, no group is on both sides.
+        With ``groups``, no group is on both sides. If ``cv`` is a `TimeSeriesSplit`, a number
+        holds out later rows too.
     **arguments
         ``groups``, ``seed`` and any other argument of `select`, except ``checkpoint``.
 
@@ -138,9 +151,7 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
     if arguments.get("checkpoint") is not None:
         raise TypeError("assess() runs several searches, so it takes no checkpoint. Drop it.")
     plan = plan_for("assess()", X, y, arguments)
-    outer = make_splits(
-        outer_cv, plan.data, np.arange(plan.data.table.n_rows), plan.seed, name="outer_cv"
-    )
+    outer = outer_splits(outer_cv, plan.cv, plan.data, plan.seed, "outer_cv")
     folds = [(outer.rows[train], outer.rows[test]) for train, test in outer]
     scoring = plan.model.for_reporting().scoring
     # Where a fold misses a class, its own score would flatter or have no value.
@@ -161,7 +172,7 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
         for number, (train, test) in enumerate(folds):
             progress.update(number / len(folds), f"fold {number + 1} of {len(folds)}")
             holdout = Holdout(plan, train, test)
-            selections.append(search(plan, train))
+            selections.append(search(prepare(plan, train), plan.seed))
             if pooled:
                 holdouts.append(holdout)
             else:
@@ -173,4 +184,6 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
         choices = [each.support for each in selections], [everything] * len(folds)
         scores.append(tuple(pooled_score(plan, holdouts, masks) for masks in choices))
     selected, baselines = np.transpose(scores)
-    return Assessment(selected, baselines, holdout.scoring, selections, plan.seed)
+    codes = plan.data.target.codes
+    majority = None if codes is None else float(np.bincount(codes).max() / len(codes))
+    return Assessment(selected, baselines, majority, holdout.scoring, selections, plan.seed)

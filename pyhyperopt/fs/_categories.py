@@ -9,15 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt.fs._identifiers import mostly_distinct, serial_numbers
 from pyhyperopt.fs._table import Rows, Table
 
 MOST_LEVELS = 64  # rarer ones share one code
-FEWEST_FOR_IDENTIFIER = 8
-IDENTIFIER_NAME = re.compile(
-    r"(?i:(.*[ _.-])?id|id[ _.-].*|index|unnamed: 0"
-    r"|(patient|subject|sample|case|record|customer|user|row)[ _.]?(id|no|number)?)|.*[a-z]I[dD]"
-)
 GAP_MARKS = ("", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none")
+DRESSED_NUMBER = r"[-+]?[$\u20ac\u00a3]? ?(\d+|\d{1,3}([.,]\d{3})+)([.,]\d+)? ?[%\u20ac]?"
 FEWEST_AMOUNTS = 30  # distinct numbers, among which a few stray words are gaps
 
 
@@ -47,7 +44,7 @@ def _as_pandas(data: Any, kind: str) -> Any:
     return pd.DataFrame(columns)
 
 
-def _amounts(column: Any) -> NDArray[np.float64] | None:
+def _amounts(name: Any, column: Any) -> NDArray[np.float64] | None:
     """The column as numbers, or None if it holds labels."""
     import pandas as pd
 
@@ -64,33 +61,15 @@ def _amounts(column: Any) -> NDArray[np.float64] | None:
     parsed = ~np.isnan(numbers)
     words = column[~parsed & column.notna().to_numpy()].astype(str).str.strip().str.lower()
     n_words, n_distinct = int((~words.isin(GAP_MARKS)).sum()), len(np.unique(numbers[parsed]))
+    if (dressed := words[words.str.fullmatch(DRESSED_NUMBER)]).nunique() >= FEWEST_AMOUNTS:
+        raise ValueError(
+            f"Column {name!r} of X holds numbers as text, such as {dressed.iloc[0]!r}. Convert "
+            "them, or read the file with pyhyperopt.read_table, which does."
+        )
     if n_words and (n_distinct < FEWEST_AMOUNTS or 9 * n_words > parsed.sum()):
         return None
-    padded = any(isinstance(each, str) and re.match(r"0\d", each) for each in column[parsed])
+    padded = any(isinstance(each, str) and re.fullmatch(r"0\d+", each) for each in column[parsed])
     return None if padded or not parsed.any() else numbers  # "007" is a code
-
-
-def _mostly_distinct(n_levels: int, n_rows: int) -> bool:
-    return n_levels >= FEWEST_FOR_IDENTIFIER and 2 * n_levels > n_rows
-
-
-def _is_serial(name: Any, values: NDArray[Any], rows: Rows) -> bool:
-    """Whether numbers count the rows, or are an id by their name and number them nearly as well.
-    In a file sorted by class they would predict it perfectly."""
-    if (
-        len(rows) >= 2 * FEWEST_FOR_IDENTIFIER
-        and values[0] - rows[0] in (0, 1)
-        and np.ptp(values - rows) == 0
-    ):
-        return True
-    if not (
-        isinstance(name, str)
-        and IDENTIFIER_NAME.fullmatch(name)
-        and (values == np.round(values)).all()
-    ):
-        return False
-    n_levels, in_order = len(np.unique(values)), (np.diff(values[np.argsort(rows)]) >= 0).all()
-    return _mostly_distinct(n_levels, 0 if in_order else len(rows))
 
 
 def _indicators(column: Any, n_fit: int) -> NDArray[np.float64] | None:
@@ -100,7 +79,7 @@ def _indicators(column: Any, n_fit: int) -> NDArray[np.float64] | None:
     """
     codes, _ = column.astype(object).map(repr, na_action="ignore").fillna("").factorize()
     counts = np.bincount(codes[:n_fit])
-    if _mostly_distinct(len(counts), n_fit):
+    if mostly_distinct(len(counts), n_fit):
         return None
     levels = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
     if len(levels) <= 2:
@@ -138,7 +117,7 @@ def _convert(table: Table, rows: Rows, n_fit: int) -> Numbers:
         return found
     blocks = {}
     for feature in np.flatnonzero(~numeric).tolist():
-        amounts = _amounts(frame.iloc[:, feature])
+        amounts = _amounts(table.names[feature], frame.iloc[:, feature])
         block = _indicators(frame.iloc[:, feature], n_fit) if amounts is None else amounts[:, None]
         if amounts is None:
             (found.identifiers if block is None else found.categorical).append(feature)
@@ -156,7 +135,7 @@ def as_numbers(table: Table, rows: Rows, n_fit: int) -> Numbers:
     """The given rows, of which only the first `n_fit` decide the levels."""
     found = _convert(table, rows, n_fit)
     if table.named and isinstance(found.matrix, np.ndarray):
-        for feature, name in enumerate(table.names):
-            if _is_serial(name, found.matrix[:n_fit, found.spans[feature, 0]], rows[:n_fit]):
-                found.identifiers.append(feature)
+        values = found.matrix[:n_fit]
+        values = values[:, found.spans[:, 0]] if found.categorical else values
+        found.identifiers += serial_numbers(table, values, rows[:n_fit])
     return found

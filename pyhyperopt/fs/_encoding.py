@@ -84,8 +84,8 @@ class _Encoder:
             raise ValueError(
                 f"X has an infinite or too large value ({block[column, place]}) in column "
                 f"{self.table.names[self.feature_of[columns[column]]]!r}, row "
-                f"{self.rows[rows[column, place]]}. Replace it with a finite number, or with NaN "
-                "for a gap."
+                f"{self.table.row_label(self.rows[rows[column, place]])}. Replace it with a finite "
+                "number, or with NaN for a gap."
             )
         gaps = np.isnan(block)
         self.has_gaps[columns] = gaps.any(axis=1)

@@ -98,6 +98,7 @@ class Fitness(NativeObjective):
             scoring=scoring,
             scale=scale,
             task=task,
+            every_row=True,
         )
         rows = np.arange(data.table.n_rows)
         splits = make_splits(model.default_cv if cv is None else cv, data, rows, seed)

@@ -72,6 +72,4 @@ def pooled_score(plan: Plan, holdouts: list[Holdout], masks: list[NDArray[np.boo
 
     like = replace(model, estimator="knn") if model.native else model  # both answer by votes
     stand_in = Pooled(estimator_for(like, target.task, plan.seed), classes, answer)
-    return float(
-        scorer_for(model.scoring, len(classes))(stand_in, np.zeros((len(truth), 1)), truth)
-    )
+    return float(scorer_for(model.scoring, classes)(stand_in, np.zeros((len(truth), 1)), truth))

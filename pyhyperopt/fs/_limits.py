@@ -72,12 +72,12 @@ class Pool(Binary):
             keep=np.flatnonzero(units == ALWAYS),
             feature_groups=[np.flatnonzero(units == unit) for unit in shared],
         )
-        self.features, self._n_all, self._penalty = features, limits.length, penalty
+        self.features, self._n_all, self.penalty = features, limits.length, penalty
 
     def config(self) -> dict[str, Any]:
         config = super().config()
-        config["subsets"] |= asdict(self._penalty)
-        config["subsets"]["size_cost"] = self._penalty.size_cost[: self.length + 1]
+        config["subsets"] |= asdict(self.penalty)
+        config["subsets"]["size_cost"] = self.penalty.size_cost[: self.length + 1]
         return config
 
     def identity(self) -> dict[str, Any]:

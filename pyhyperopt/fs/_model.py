@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pyhyperopt import _checks
+from pyhyperopt import _checks, _floats
 from pyhyperopt._metrics import NATIVE_METRICS
 from pyhyperopt.fs._scaling import SCALERS
 from pyhyperopt.fs._splits import Data
 from pyhyperopt.fs._table import Table
-from pyhyperopt.fs._target import group_codes, read_target
+from pyhyperopt.fs._target import check_aligned, group_codes, read_target
 
 NATIVE_ESTIMATORS = ("knn", "opf")
 REGRESSION_METRICS = ("r2", "neg_mean_squared_error")
@@ -119,7 +119,9 @@ def read_problem(
     scoring: Any,
     scale: str | None,
     task: str,
+    every_row: bool,
 ) -> tuple[Data, Model]:
+    """`every_row` says that no sample will be taken."""
     _checks.one_of("scale", scale, SCALERS)
     n_neighbors = _checks.whole("n_neighbors", n_neighbors)
     scoring = ALIASES.get(scoring, scoring) if isinstance(scoring, str) else scoring
@@ -130,6 +132,10 @@ def read_problem(
             f"estimator={estimator!r:.60} is not. Change one."
         )
     table = Table(X)
+    if every_row and isinstance(estimator, str):
+        _floats.check_rows(table.n_rows)
+    check_aligned("y", y, table)
+    check_aligned("groups", groups, table)
     target = read_target(y, table.n_rows, task, tasks.pop() if tasks else None)
     target.check_varies()
     model = Model(estimator, n_neighbors, scoring, scale)
@@ -138,4 +144,4 @@ def read_problem(
         model = replace(model, scoring=usual)
     elif scoring == "neighbors" and not model.is_knn:
         raise ValueError("scoring='neighbors' needs estimator='knn'. Use 'accuracy' with others.")
-    return Data(table, target, group_codes(groups, table.n_rows)), model
+    return Data(table, target, *group_codes(groups, table.n_rows)), model

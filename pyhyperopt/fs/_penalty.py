@@ -33,6 +33,12 @@ class Penalty:
     weight: float
     log_offset: float = 0.0
 
+    def value(self, score: float, mask: NDArray[np.bool_]) -> float:
+        """For subsets that are scored outside a run, which does the same in C."""
+        loss = self.weight * (self.perfect - score)
+        shaped = math.log(max(loss, 0) + self.log_offset) if self.log_offset else loss
+        return shaped + float(self.size_cost[np.count_nonzero(mask)])
+
 
 @dataclass(frozen=True)
 class Backing:

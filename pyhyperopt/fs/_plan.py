@@ -63,7 +63,8 @@ def _search_arguments(preset: Preset, given: dict[str, Any]) -> dict[str, Any]:
 def _model(X: Any, y: Any, preset: Preset, given: dict[str, Any]) -> tuple[Data, Model]:
     estimator = preset.estimator if given["estimator"] is None else given["estimator"]
     same = {name: given[name] for name in ("groups", "n_neighbors", "scoring", "scale", "task")}
-    data, model = read_problem(X, y, estimator=estimator, **same)
+    every_row = _max_rows(preset, given["max_rows"]) is None
+    data, model = read_problem(X, y, estimator=estimator, every_row=every_row, **same)
     if given["scoring"] is None and preset.scoring and data.target.codes is not None:
         model = replace(model, scoring=preset.scoring)
     if model.scale == "auto" and model.built_in:
@@ -101,13 +102,14 @@ def make_plan(X: Any, y: Any, given: dict[str, Any]) -> Plan:
     search = _search_arguments(preset, given)
     data, model = _model(X, y, preset, given)
     table = data.table
+    table.kept = [] if given["keep"] is None else table.positions("keep", given["keep"])
     limits = Binary(
         table.n_features,
         preset.transfer if given["transfer"] is None else given["transfer"],
         limit=preset.transfer_limit,
         min_features=given["min_features"],
         max_features=given["max_features"],
-        keep=[] if given["keep"] is None else table.positions("keep", given["keep"]),
+        keep=table.kept,
         feature_groups=read_groups(table, given["feature_groups"]),
     )
     cv = next(each for each in (given["cv"], preset.cv, model.default_cv) if each is not None)

@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import effective_n_jobs
 from numpy.typing import NDArray
+from sklearn.utils.parallel import Parallel, delayed  # they carry its configuration along
 
 from pyhyperopt._fingerprint import digest, objective_fingerprint
 from pyhyperopt._native import core
@@ -58,7 +59,7 @@ class PythonJudge:
             self._X, spans = scaled_matrix(data.table, splits.rows, model.scale, n_fit)
             self._columns = [np.arange(*span) for span in spans]
         self.estimator = estimator_for(model, self.target.task, seed)
-        self._scorer = scorer_for(model.scoring, len(np.unique(self.target.values)))
+        self._scorer = scorer_for(model.scoring, np.unique(self.target.values))
         self._ahead: dict[bytes, float] = {}
         folds = list(splits)
         self._parts = [folds] if splits.pooled else [[fold] for fold in folds]
@@ -110,7 +111,7 @@ class PythonJudge:
         if n_jobs == 1 or (one_at_a_time and len(self._parts) == 1):
             yield core.PythonFunction(partial(self._score_all, None), length, True, batch=1)
             return
-        with Parallel(n_jobs) as parallel:
+        with Parallel(n_jobs, max_nbytes=None) as parallel:  # a map of each subset would pile up
             batch = MASKS_PER_WORKER * effective_n_jobs(n_jobs)
             yield core.PythonFunction(partial(self._score_all, parallel), length, True, batch)
 
@@ -131,7 +132,7 @@ class PythonJudge:
         return (
             self._data_identity(),
             digest(*self._columns, *(side for fold in self.splits for side in fold)),
-            type(self.estimator).__qualname__,
+            objective_fingerprint(type(self.estimator)),
             parameters,
             stable_repr(scoring) if plain else objective_fingerprint(scoring),
         )

@@ -7,21 +7,26 @@ from functools import partial
 from typing import Any
 
 from numpy.typing import NDArray
-from sklearn.metrics import get_scorer
+from sklearn import metrics
 
 from pyhyperopt._metrics import LABEL_METRICS, label_score
 
 ANSWERS = ("predict", "predict_proba", "decision_function")
+OF_ONE_CLASS = ("f1", "precision", "recall", "jaccard")  # by default the class 1
 
 
 def _score_labels(metric: str, estimator: Any, X: Any, y: NDArray[Any]) -> float:
     return label_score(metric, y, estimator.predict(X))
 
 
-def scorer_for(scoring: Any, n_classes: int) -> Any:
+def scorer_for(scoring: Any, classes: NDArray[Any]) -> Any:
     if scoring in LABEL_METRICS:
         return partial(_score_labels, scoring)
-    return get_scorer("roc_auc_ovr" if scoring == "roc_auc" and n_classes > 2 else scoring)
+    if scoring in OF_ONE_CLASS and len(classes) == 2 and 1 not in classes.tolist():
+        return metrics.make_scorer(getattr(metrics, f"{scoring}_score"), pos_label=classes[-1])
+    return metrics.get_scorer(
+        "roc_auc_ovr" if scoring == "roc_auc" and len(classes) > 2 else scoring
+    )
 
 
 class Pooled:

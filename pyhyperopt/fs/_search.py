@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -39,7 +39,7 @@ MOST_ROWS_FOR_START = 5000
 LEAST_SECONDS = 0.01  # for the search, if the start took all of max_time
 
 
-def usable_columns(plan: Plan, left_out: dict[int, str]) -> NDArray[np.bool_]:
+def _usable_columns(plan: Plan, left_out: dict[int, str]) -> NDArray[np.bool_]:
     """The columns that carry something, and those that the caller asked for."""
     wanted = np.ones(plan.limits.length, bool)
     wanted[list(left_out)] = False
@@ -83,7 +83,7 @@ def _informed(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_
     )
 
 
-def start_for(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) -> Start:
+def _start_for(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) -> Start:
     """The caller's subsets, then as many informed ones as the agents and the budget admit."""
     if not plan.informed:
         return Start(usable, plan.starts)
@@ -100,7 +100,7 @@ def _is_measured(plan: Plan) -> bool:
     return plan.penalty is None and not has_known_range(plan.model)
 
 
-def penalty_for(plan: Plan, judge: Judge, start: Start) -> Penalty:
+def _penalty_for(plan: Plan, judge: Judge, start: Start) -> Penalty:
     """`judge` is narrowed to the pool."""
     if plan.penalty is not None:
         return linear_penalty(plan.penalty, plan.model, plan.limits.length)
@@ -113,12 +113,6 @@ def penalty_for(plan: Plan, judge: Judge, start: Start) -> Penalty:
     return measured_penalty(judge.score_ahead(ends[:, start.pool]), size_cost)
 
 
-def _less_time(search: dict[str, Any], began: float) -> dict[str, Any]:
-    if "max_time" not in search:
-        return search
-    return search | {"max_time": max(search["max_time"] - (perf_counter() - began), LEAST_SECONDS)}
-
-
 def _notes(encoded: Encoded | None, names: list[Any], usable: NDArray[np.bool_]) -> dict[str, Any]:
     if encoded is None:
         return {"left_out": {}, "encoded": [], "filled": []}
@@ -129,32 +123,68 @@ def _notes(encoded: Encoded | None, names: list[Any], usable: NDArray[np.bool_])
     }
 
 
-def search(plan: Plan, rows: Rows, search_seed: int | None = None) -> Selection:
-    """Selects on `rows`; no other row is read.
+@dataclass(frozen=True)
+class Prepared:
+    """All that searches of the same rows share. `starts` and `pool_judge` are over the pool."""
 
-    `search_seed` moves the agents otherwise, on the splits, start and fitness of the plan's seed.
-    """
+    plan: Plan
+    n_rows_given: int
+    splits: Splits
+    judge: Judge
+    pool: Pool
+    pool_judge: Judge
+    starts: NDArray[np.bool_]
+    stands_out: bool | None
+    notes: dict[str, Any]
+    seconds: float
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """For `Optimizer`, less the time that preparing took."""
+        given = self.plan.search
+        if "max_time" not in given:
+            return given
+        return given | {"max_time": max(given["max_time"] - self.seconds, LEAST_SECONDS)}
+
+
+def prepare(plan: Plan, rows: Rows) -> Prepared:
+    """No row outside `rows` is read."""
     data, model, began = plan.data, plan.model, perf_counter()
     splits = make_splits(plan.cv, data, rows, plan.seed, plan.max_rows)
-    target = data.target.take(splits.rows)
-    target.check_varies()
+    data.target.take(splits.rows).check_varies()
     judge = make_judge(data, splits, model, seed=plan.seed, n_jobs=plan.n_jobs)
     encoded = judge.encoded if isinstance(judge, NativeJudge) else None
     if encoded is None and model.built_in:
         encoded = encode(data.table, splits.rows, "minmax")
-    usable = usable_columns(plan, {} if encoded is None else encoded.left_out)
-    start = start_for(plan, judge, splits, usable)
-
+    usable = _usable_columns(plan, {} if encoded is None else encoded.left_out)
+    start = _start_for(plan, judge, splits, usable)
     features = np.flatnonzero(start.pool)
-    judge = judge.narrowed(features)
-    optimizer = Optimizer(
-        Pool(plan.limits, features, penalty_for(plan, judge, start)),
-        x0=start.subsets[:, features] if len(start.subsets) else None,
-        seed=plan.seed if search_seed is None else search_seed,
-        n_jobs=plan.n_jobs,
-        **_less_time(plan.search, began),
+    pool_judge = judge.narrowed(features)
+    return Prepared(
+        plan=plan,
+        n_rows_given=len(rows),
+        splits=splits,
+        judge=judge,
+        pool=Pool(plan.limits, features, _penalty_for(plan, pool_judge, start)),
+        pool_judge=pool_judge,
+        starts=start.subsets[:, features],
+        stands_out=start.stands_out,
+        notes=_notes(encoded, data.table.names, usable),
+        seconds=perf_counter() - began,
     )
-    result = optimizer.run(Fitness._of(judge, len(features)))
+
+
+def search(ready: Prepared, seed: int) -> Selection:
+    """`seed` moves the agents; the splits, start and fitness follow the plan's."""
+    data, model, features = ready.plan.data, ready.plan.model, ready.pool.features
+    optimizer = Optimizer(
+        ready.pool,
+        x0=ready.starts if len(ready.starts) else None,
+        seed=seed,
+        n_jobs=ready.plan.n_jobs,
+        **ready.arguments,
+    )
+    result = optimizer.run(Fitness._of(ready.pool_judge, len(features)))
     if not result.fun < np.inf:
         raise ValueError(
             f"scoring={model.scoring_name!r} gave NaN or -inf for every subset that was tried."
@@ -173,12 +203,12 @@ def search(plan: Plan, rows: Rows, search_seed: int | None = None) -> Selection:
         algo=result.algo,
         estimator=model.estimator if model.built_in else type(model.estimator).__name__,
         scoring=model.scoring_name,
-        task=target.task,
-        rows=np.sort(splits.rows),
-        n_rows_given=len(rows),
+        task=data.target.task,
+        rows=np.sort(ready.splits.rows),
+        n_rows_given=ready.n_rows_given,
         columns=data.table.names,
-        stands_out=start.stands_out,
+        stands_out=ready.stands_out,
         _named=data.table.named,
         _front=front,
-        **_notes(encoded, data.table.names, usable),
+        **ready.notes,
     )

@@ -11,7 +11,7 @@ import numpy as np
 from pyhyperopt import _checks
 from pyhyperopt._result import Result
 from pyhyperopt.fs._plan import Plan, make_plan
-from pyhyperopt.fs._search import search
+from pyhyperopt.fs._search import prepare, search
 from pyhyperopt.fs._selection import Selection
 
 
@@ -103,7 +103,7 @@ def select(
     """
     given = {name: value for name, value in locals().items() if name in DEFAULTS}
     plan = plan_for("select()", X, y, given | misspelt)
-    return search(plan, np.arange(plan.data.table.n_rows))
+    return search(prepare(plan, np.arange(plan.data.table.n_rows)), plan.seed)
 
 
 DEFAULTS: dict[str, Any] = dict(select.__kwdefaults__ or {})

@@ -2,29 +2,18 @@
 
 from __future__ import annotations
 
-import textwrap
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._text import listing, wrapped
 from pyhyperopt.fs._table import Rows, Table, take_columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
-
-
-def listing(names: list[Any], most: int = 30) -> str:
-    more = f", and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(str, names[:most])) + more
-
-
-def wrapped(lines: list[str]) -> str:
-    return "\n".join(
-        textwrap.fill(line, 100, subsequent_indent="  ", break_on_hyphens=False) for line in lines
-    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +65,7 @@ class Selection:
     filled: list[Any]
     stands_out: bool | None
     _named: bool
-    _front: list[tuple[NDArray[np.intp], float]]
+    _front: list[tuple[Rows, float]]
 
     @property
     def indices(self) -> NDArray[np.intp]:
@@ -117,7 +106,7 @@ class Selection:
         if self.stands_out is False:
             notes.append(
                 "No column stands out from noise, so this selection may be pure chance. Do not "
-                "report it unless fs.assess confirms it."
+                "report it unless a held-out score confirms it."
             )
         if len(self.rows) < self.n_rows_given:
             notes.append(
@@ -125,11 +114,11 @@ class Selection:
             )
         for label, names in (
             (
-                "Left out as constant",
+                "Left out as constant or empty",
                 [name for name, why in self.left_out.items() if why == "constant"],
             ),
             (
-                "Left out as identifiers",
+                "Left out as identifiers, unless kept by name",
                 [name for name, why in self.left_out.items() if why == "identifier"],
             ),
             ("Encoded as categories", self.encoded),

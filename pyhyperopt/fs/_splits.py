@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral, Real
@@ -27,6 +28,7 @@ class Data:
     table: Table
     target: Target
     groups: NDArray[np.int32] | None
+    group_labels: NDArray[Any]  # by code
 
 
 @dataclass(frozen=True)
@@ -154,19 +156,22 @@ def _listed(splits: Any, n_rows: int, name: str) -> list[Fold]:
     return [(_indices(train, n_rows, name), _indices(test, n_rows, name)) for train, test in pairs]
 
 
+def _takes_groups(splitter: Any) -> bool:
+    """scikit-learn's own splitters warn about groups that they ignore."""
+    if not type(splitter).__module__.startswith("sklearn."):
+        return True
+    return bool(splitter.get_metadata_routing().consumes("split", ["groups"]))
+
+
 def _from_splitter(
     splitter: Any, data: Data, rows: Rows, seed: int | None, name: str
 ) -> list[Fold]:
+    splitter = deepcopy(splitter)  # a RandomState in it would give each caller other splits
     if getattr(splitter, "random_state", 0) is None and seed is not None:
-        from copy import copy
-
-        splitter = copy(splitter)  # or it would draw from NumPy's global generator
-        splitter.random_state = seed % 2**32
-    routing = getattr(splitter, "get_metadata_routing", None)
-    takes_groups = data.groups is not None and (
-        routing is None or routing().consumes("split", ["groups"])
-    )
-    extra = {"groups": data.groups[rows]} if takes_groups and data.groups is not None else {}
+        splitter.random_state = seed % 2**32  # or it would draw from NumPy's global generator
+    extra = {}
+    if data.groups is not None and _takes_groups(splitter):
+        extra["groups"] = data.group_labels[data.groups[rows]]
     X = data.table.data if len(rows) == data.table.n_rows else data.table.rows(rows)
     return _listed(splitter.split(X, data.target.values[rows], **extra), len(rows), name)
 
@@ -244,3 +249,18 @@ def make_splits(
         kept = sample_rows(data.target.take(rows), np.flatnonzero(used), max_rows, rng)
         folds, rows = restricted(folds, kept, len(rows), name), rows[kept]
     return Splits(rows, folds, None if data.groups is None else data.groups[rows])
+
+
+def outer_splits(outer: Any, cv: Any, data: Data, seed: int, name: str) -> Splits:
+    """Splits of all rows around searches that use `cv`. If that keeps to time, so do they."""
+    n_rows = data.table.n_rows
+    in_time = any(kind.__name__ == "TimeSeriesSplit" for kind in type(cv).__mro__)
+    if in_time and isinstance(outer, Real) and float(outer) > 0:
+        from sklearn.model_selection import TimeSeriesSplit
+
+        if float(outer) < 1:
+            cut = n_rows - max(1, round(float(outer) * n_rows))
+            outer = [(np.arange(cut - cv.gap), np.arange(cut, n_rows))]
+        else:
+            outer = TimeSeriesSplit(_checks.whole(name, outer, 2), gap=cv.gap)
+    return make_splits(outer, data, np.arange(n_rows), seed, name=name)

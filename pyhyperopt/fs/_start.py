@@ -97,8 +97,7 @@ class _Proxy:
         for order in orders:
             least, n_worse = math.inf, 0
             for mask in prefixes(limits, order, (0, *PREFIX_SIZES)):
-                loss = penalty.weight * (1 - self._score(mask))
-                value = math.log(loss + penalty.log_offset) + penalty.size_cost[mask.sum()]
+                value = penalty.value(self._score(mask), mask)
                 found[mask.tobytes()] = value, mask
                 least, n_worse = min(least, value), 0 if value < least else n_worse + 1
                 if n_worse >= PATIENCE and mask.sum() >= POOL_DEPTH:

@@ -58,6 +58,7 @@ class Table:
             )
         if self.kind == "sparse" and X.format not in ("csr", "csc"):
             self.data = X.tocsr()
+        self.kept: list[int] = []  # columns that the caller vouches for, however they look
         self.named = self.kind in ("pandas", "polars")
         if self.named and len(set(self.names)) < self.n_features:
             repeated = Counter(self.names).most_common(1)[0][0]
@@ -103,6 +104,9 @@ class Table:
         if self.named and set(labels) == set(self.names):
             return [self._position_of[label] for label in labels[np.array(listed, bool)]]
         return np.flatnonzero(listed).tolist()
+
+    def row_label(self, row: int) -> Any:
+        return self.data.index[row] if self.kind == "pandas" else row
 
     def rows(self, rows: Rows) -> Any:
         """A copy of some rows, in the caller's kind of table."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt import _checks
-from pyhyperopt.fs._table import Rows, as_array
+from pyhyperopt.fs._table import Rows, Table, as_array
 
 TASKS = ("auto", "classification", "regression")
 FEW_CLASSES = 20
@@ -48,8 +48,24 @@ def _codes(name: str, values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.in
     return distinct, codes.astype(np.int32)
 
 
-def group_codes(groups: Any, n_rows: int) -> NDArray[np.int32] | None:
-    return None if groups is None else _codes("groups", _vector("groups", groups, n_rows))[1]
+def group_codes(groups: Any, n_rows: int) -> tuple[NDArray[np.int32] | None, NDArray[Any]]:
+    """Codes, and the labels that they stand for."""
+    if groups is None:
+        return None, np.empty(0)
+    labels, codes = _codes("groups", _vector("groups", groups, n_rows))
+    return codes, labels
+
+
+def check_aligned(name: str, values: Any, table: Table) -> None:
+    """Rows are paired by position, which a reordered index says is a mistake."""
+    if table.kind != "pandas" or not hasattr(values, "iloc"):
+        return
+    ours, theirs = table.data.index, values.index
+    if len(ours) == len(theirs) and not ours.equals(theirs) and set(ours) == set(theirs):
+        raise ValueError(
+            f"{name} has the index of X in another order. Pass {name}.loc[X.index] to pair rows by "
+            f"label, or {name}.to_numpy() to pair them by position."
+        )
 
 
 def _looks_measured(distinct: NDArray[Any], counts: NDArray[np.intp]) -> bool:

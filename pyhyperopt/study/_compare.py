@@ -5,17 +5,20 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterator
+from contextlib import closing, nullcontext
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 from pyhyperopt import _checks
 from pyhyperopt._progress import Progress
 from pyhyperopt.fs._select import DEFAULTS
-from pyhyperopt.study._cell import Cell, Key, Record, key_of, run_cell
+from pyhyperopt.fs._splits import reusable
+from pyhyperopt.study._cell import Cell, Key, Record, key_of
 from pyhyperopt.study._data_problem import DataProblem
 from pyhyperopt.study._entrants import Entrant, read_entrants
 from pyhyperopt.study._folder import Folder, as_json
-from pyhyperopt.study._manifest import make_manifest, merged
+from pyhyperopt.study._manifest import check_same_study, make_manifest, merged
 from pyhyperopt.study._problems import Problem, read_problems
 from pyhyperopt.study._study import Study
 from pyhyperopt.study._workers import run_cells
@@ -26,10 +29,12 @@ USUAL_TEST_SIZE = 0.3
 NOT_PASSED_ON = ("algo", "seed", "n_jobs", "progress", "checkpoint")
 
 
-def _test_size(given: Any, preset: Any) -> float:
+def _test_size(given: Any, preset: Any) -> Any:
     if isinstance(given, str):
         _checks.one_of("test_size", given, ("auto",))
         return TEST_SIZES.get(str(preset), USUAL_TEST_SIZE)
+    if not isinstance(given, Real | None):
+        return reusable(given)
     if given is not None and _checks.real("test_size", given, 0, 1) == 1:
         raise ValueError("test_size=1 leaves no rows to select on. Use a share such as 0.3.")
     return float(given or 0)
@@ -81,6 +86,27 @@ def _first_cells(
     return cells
 
 
+def _resume(
+    folder: Folder, manifest: dict[str, Any], firsts: list[Cell], n_jobs: int | None
+) -> tuple[dict[str, Any], dict[Key, Record]]:
+    """The folder's manifest with this call's added, and its runs."""
+    records: dict[Key, Record] = {}
+    if (old := folder.read_manifest()) is not None:
+        records = folder.read_records(old)
+        finished = {key: each for key, each in records.items() if not each["error"]}
+        check_same_study(
+            folder.path,
+            old,
+            manifest,
+            finished,
+            firsts,
+            lambda cells: map(as_json, run_cells(cells, n_jobs)),
+        )
+        manifest = merged(old, manifest)
+    folder.begin(manifest, records)
+    return manifest, records
+
+
 def compare(
     algorithms: Any,
     problems: Any,
@@ -89,7 +115,7 @@ def compare(
     seed: Any = None,
     out: str | os.PathLike[str] | None = None,
     baseline: bool = False,
-    test_size: float | str | None = "auto",
+    test_size: Any = "auto",
     n_jobs: int | None = None,
     progress: bool | None = None,
     **settings: Any,
@@ -114,9 +140,10 @@ def compare(
         failed ones, so it may also add runs, entrants and problems.
     baseline : bool
         Add the entrant "all columns" on data sets.
-    test_size : float, "auto" or None
+    test_size : float, "auto", None, splitter or list of (train, test)
         The share of rows that no search sees: by default 0.3, and 0.5 with
         ``preset="hypercomplex"``. None holds out nothing, so there are no ``test_`` scores.
+        Runs take the splits of a splitter or a list in turn.
     n_jobs : int, optional
         joblib workers, each with one thread. By default runs take turns, unless
         ``joblib.parallel_config`` says otherwise, and native fitness uses all cores.
@@ -145,25 +172,15 @@ def compare(
     # Run by run, so that a study which is cut short is still balanced.
     cells = [replace(cell, run=run) for run in range(runs) for cell in firsts]
 
-    manifest = whole = make_manifest(seed, settings, firsts)
-    records: dict[Key, Record] = {}
-    if folder is not None:
-        if old is not None:
-            records = folder.read_records(old)
-            finished = {key: each for key, each in records.items() if not each["error"]}
-            whole = merged(
-                folder.path, old, manifest, finished, cells, lambda cell: as_json(run_cell(cell, 1))
-            )
-        folder.begin(whole, records)
-    missing = [cell for cell in cells if cell.key not in records or records[cell.key]["error"]]
-    try:
+    manifest = make_manifest(seed, settings, firsts)
+    with folder.locked() if folder else nullcontext(), closing(bar):
+        whole, records = _resume(folder, manifest, firsts, n_jobs) if folder else (manifest, {})
+        missing = [cell for cell in cells if cell.key not in records or records[cell.key]["error"]]
         for n_done, record in enumerate(map(as_json, run_cells(missing, n_jobs)), 1):
             records[key_of(record)] = record
             if folder is not None:
                 folder.append(record)
             bar.update(n_done / len(missing), f"run {n_done:,} of {len(missing):,}")
-    finally:
-        bar.close()
 
     study = Study(manifest | {"versions": whole["versions"]}, [records[cell.key] for cell in cells])
     if len(study.failures):

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import math
 import time
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt.fs._encoding import encode
-from pyhyperopt.fs._fitness import make_judge
+from pyhyperopt._text import listing
+from pyhyperopt._variables import stable_repr
+from pyhyperopt.fs._categories import as_numbers
 from pyhyperopt.fs._holdout import Holdout
-from pyhyperopt.fs._penalty import Penalty, linear_penalty
-from pyhyperopt.fs._plan import Plan
-from pyhyperopt.fs._search import penalty_for, search, start_for, usable_columns
+from pyhyperopt.fs._plan import BUDGETS, Plan
+from pyhyperopt.fs._search import Prepared, prepare, search
 from pyhyperopt.fs._select import DEFAULTS, plan_for
-from pyhyperopt.fs._splits import Splits, make_splits
+from pyhyperopt.fs._splits import make_splits, outer_splits
 from pyhyperopt.fs._table import Rows, Table
 from pyhyperopt.study._cell import Cell, Record
 from pyhyperopt.study._identity import identity, table_digest, vector_digest
@@ -32,30 +30,28 @@ Mask = NDArray[np.bool_]
 History = list[tuple[int, float]]
 
 
-def _penalty(plan: Plan, judge: Judge, splits: Splits) -> Penalty:
-    """The one that `search` sets on these splits."""
-    if plan.penalty is not None:
-        return linear_penalty(plan.penalty, plan.model, plan.limits.length)
-    built_in = plan.model.built_in
-    left_out = encode(plan.data.table, splits.rows, "minmax").left_out if built_in else {}
-    start = start_for(plan, judge, splits, usable_columns(plan, left_out))
-    return penalty_for(plan, judge.narrowed(np.flatnonzero(start.pool)), start)
+def _by_own_optimizer(ready: Prepared, cell: Cell) -> tuple[Mask, History]:
+    """On the pool and from the starts that named algorithms get."""
+    given = ready.arguments
+    objective = Objective(
+        lambda mask: ready.pool.penalty.value(float(ready.pool_judge.score(mask)), mask),
+        ready.pool,
+        evaluations_allowed(given, UNLIMITED),
+        given.get("max_time"),
+        given.get("target"),
+    )
+    mask, history = objective._run(cell.entrant.algo, cell.seed, ready.starts)
+    return ready.pool.show(mask), history
 
 
-def _fitness(judge: Judge, penalty: Penalty, mask: Mask) -> float:
-    """The value that `search` minimises."""
-    loss = penalty.weight * (penalty.perfect - float(judge.score(mask)))
-    loss = math.log(loss + penalty.log_offset) if penalty.log_offset else loss
-    return loss + float(penalty.size_cost[np.count_nonzero(mask)])
-
-
-def _by_own_optimizer(
-    plan: Plan, judge: Judge, penalty: Penalty, cell: Cell
-) -> tuple[Mask, History]:
-    value_of, given = partial(_fitness, judge, penalty), plan.search
-    budget = evaluations_allowed(given, UNLIMITED)
-    objective = Objective(value_of, plan.limits, budget, given.get("max_time"), given.get("target"))
-    return objective._run(cell.entrant.algo, cell.seed)
+def _outcome(ready: Prepared, cell: Cell) -> tuple[Mask, History]:
+    if cell.entrant.algo is None:
+        mask = np.ones(ready.plan.limits.length, bool)
+        return mask, [(1, ready.pool.penalty.value(float(ready.judge.score(mask)), mask))]
+    if callable(cell.entrant.algo):
+        return _by_own_optimizer(ready, cell)
+    selection = search(ready, cell.seed)
+    return selection.support, selection.history.tolist()
 
 
 def _search_scores(judge: Judge, mask: Mask) -> dict[str, float]:
@@ -88,7 +84,8 @@ class DataProblem:
     X: Any
     y: Any
     groups: Any
-    test_size: float
+    test_size: Any  # a share, which may be 0, or splits
+    travels: ClassVar[bool] = True
     arguments: ClassVar[tuple[str, ...]] = tuple(DEFAULTS)
 
     def identity(self) -> dict[str, Any]:
@@ -104,34 +101,47 @@ class DataProblem:
         how = {"seed": cell.split_seed, "n_jobs": n_jobs, "progress": False}
         return plan_for("compare()", self.X, self.y, cell.settings | own | how)
 
-    def _split(self, plan: Plan) -> tuple[Rows, Rows, Splits]:
-        """The rows to select on, those held out, and the search's own splits of the former."""
-        train = np.arange(plan.data.table.n_rows)
-        test = train[:0]
-        if self.test_size:
-            outer = make_splits(self.test_size, plan.data, train, plan.seed, name="test_size")
-            train, test = (outer.rows[side] for side in next(iter(outer)))
-        return train, test, make_splits(plan.cv, plan.data, train, plan.seed, plan.max_rows)
+    def _split(self, plan: Plan, run: int) -> tuple[Rows, Rows]:
+        """The rows to select on, and those held out."""
+        if isinstance(self.test_size, float) and not self.test_size:
+            return np.arange(plan.data.table.n_rows), np.arange(0)
+        outer = outer_splits(self.test_size, plan.cv, plan.data, plan.seed, "test_size")
+        folds = list(outer)
+        train, test = folds[run % len(folds)]
+        return outer.rows[train], outer.rows[test]
 
     def check(self, cell: Cell) -> None:
-        self._split(self._plan(cell, 1))
+        plan = self._plan(cell, 1)
+        make_splits(plan.cv, plan.data, self._split(plan, 0)[0], plan.seed, plan.max_rows)
+
+    def in_effect(self, cell: Cell) -> dict[str, Any]:
+        """The cell's settings with their defaults and preset filled in, for the report."""
+        plan = self._plan(cell, 1)
+        model, table, rows = plan.model, plan.data.table, self._split(plan, 0)[0]
+        encodes = model.built_in and table.named
+        identifiers = as_numbers(table, rows, len(rows)).identifiers if encodes else []
+        return {
+            "for": cell.entrant.label,
+            "task": plan.data.target.task,
+            "estimator": model.estimator if model.built_in else type(model.estimator).__name__,
+            "n_neighbors": model.n_neighbors if model.is_knn else None,
+            "scoring": model.scoring_name,
+            "cv": "listed" if isinstance(plan.cv, list) else stable_repr(plan.cv),
+            "scale": model.scale,
+            "penalty": plan.penalty,
+            "transfer": plan.limits.transfer,
+            "max_rows": plan.max_rows,
+            **identity({key: plan.search.get(key) for key in ("n_agents", *BUDGETS)})["settings"],
+            "identifiers": listing([table.names[each] for each in identifiers], 8) or None,
+        }
 
     def solve(self, cell: Cell, n_jobs: int | None) -> Record:
         plan = self._plan(cell, n_jobs)
-        train, test, splits = self._split(plan)
-        judge = make_judge(plan.data, splits, plan.model, seed=plan.seed, n_jobs=n_jobs)
-        algo = cell.entrant.algo
-        penalty = None if isinstance(algo, str) else _penalty(plan, judge, splits)
+        train, test = self._split(plan, cell.run)
+        ready = prepare(plan, train)
         began = time.perf_counter()
-        if penalty is None:
-            selection = search(plan, train, cell.seed)
-            mask, history = selection.support, selection.history.tolist()
-        elif algo is None:
-            mask = np.ones(plan.limits.length, bool)
-            history = [(1, _fitness(judge, penalty, mask))]
-        else:
-            mask, history = _by_own_optimizer(plan, judge, penalty, cell)
-        seconds = time.perf_counter() - began
+        mask, history = _outcome(ready, cell)
+        seconds = time.perf_counter() - began + ready.seconds * (cell.entrant.algo is not None)
         held_out = _test_scores(plan, train, test, mask) if len(test) else {}
         nfev, fitness = history[-1]
         return {
@@ -140,7 +150,9 @@ class DataProblem:
             "nfev": nfev,
             "time": seconds,
             "n_features": int(mask.sum()),
-            **{f"search_{name}": value for name, value in _search_scores(judge, mask).items()},
+            **{
+                f"search_{name}": value for name, value in _search_scores(ready.judge, mask).items()
+            },
             **{f"test_{name}": value for name, value in held_out.items()},
             "selected": np.flatnonzero(mask).tolist(),
             "history": history,

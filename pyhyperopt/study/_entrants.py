@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pyhyperopt._registry import resolve
+from pyhyperopt.fs._plan import BUDGETS
 from pyhyperopt.study._identity import identity, name_of
 
-BUDGETS = ("max_evals", "max_iter", "max_time")
 OFFERED = ("bounds", "max_evals", "seed")  # to a user's optimiser, after the objective
 
 

@@ -11,8 +11,12 @@ import math
 import os
 import warnings
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from pyhyperopt.study._cell import Key, Record, key_of
 
@@ -60,6 +64,23 @@ class Folder:
         self._manifest, self._runs = self.path / "study.json", self.path / "runs.jsonl"
         if self.path.exists() and not self.path.is_dir():
             raise StudyError(f"{self.path} is a file, but a study is a folder. Name a folder.")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Two writers would each drop the other's entrants and runs."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / "study.lock", timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise StudyError(
+                f"Another call is running the study in {self.path}. Wait for it to end, or choose "
+                "another folder; n_jobs and Dask spread one call over cores and machines."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
 
     def read_manifest(self) -> dict[str, Any] | None:
         if not self._manifest.exists():
@@ -123,7 +144,6 @@ class Folder:
 
     def begin(self, manifest: dict[str, Any], records: dict[Key, Record]) -> None:
         """Leaves just `manifest` and `records`. Each file is replaced whole or not at all."""
-        self.path.mkdir(parents=True, exist_ok=True)
         self._id = manifest["id"]
         header = {"format": FORMAT, "version": VERSION}
         self._replace(self._manifest, _encode(header | manifest, indent=1))

@@ -10,8 +10,9 @@ import numpy as np
 
 from pyhyperopt._domain import domain_of, stable_repr
 from pyhyperopt._fingerprint import objective_fingerprint, with_digests
-from pyhyperopt._objective import NativeObjective, as_values, on_users_points, wants_maximum
+from pyhyperopt._objective import NativeObjective, as_values, is_ioh, on_users_points, wants_maximum
 from pyhyperopt._optimizer import ARGUMENTS, Optimizer
+from pyhyperopt.fs._plan import BUDGETS
 from pyhyperopt.study._cell import Cell, Record
 from pyhyperopt.study._identity import code_fingerprint, identity
 from pyhyperopt.study._objective import Objective, evaluations_allowed
@@ -34,6 +35,19 @@ class FunctionProblem:
     fn: Any
     bounds: Any
     arguments: ClassVar[tuple[str, ...]] = ARGUMENTS
+
+    @property
+    def travels(self) -> bool:
+        """Whether workers can have it. An ioh problem cannot be pickled."""
+        return not is_ioh(self.fn)
+
+    def in_effect(self, cell: Cell) -> dict[str, Any]:
+        usual = EVALUATIONS_PER_VARIABLE * domain_of(self.bounds).length
+        limited = any(cell.settings.get(name) is not None for name in BUDGETS)
+        return {
+            "maximize": self._settings(cell)["maximize"],
+            "max_evals": None if limited else usual,
+        }
 
     def identity(self) -> dict[str, Any]:
         domain = domain_of(self.bounds)

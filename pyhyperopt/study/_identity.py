@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyhyperopt._domain import stable_repr
-from pyhyperopt._fingerprint import digest, objective_fingerprint
+from pyhyperopt._fingerprint import digest, is_users_own, objective_fingerprint
 from pyhyperopt.fs._table import Table
 
 MUTATORS = {"append", "extend", "update", "setdefault", "pop", "STORE_SUBSCR"}
@@ -90,6 +90,8 @@ def _described(value: Any, code: list[str]) -> Any:
         return [_described(each, code) for each in listed]
     if hasattr(value, "__array__") and not isinstance(value, type):
         return f"array {np.shape(value)} {vector_digest(value)}"
+    if is_users_own(type(value)) and not callable(value):  # an estimator or a splitter
+        code.append(objective_fingerprint(type(value)))
     if hasattr(value, "get_params") and not isinstance(value, type):
         return {type(value).__name__: _described(value.get_params(deep=False), code)}
     if hasattr(value, "split") or hasattr(value, "_score_func"):  # a long repr is cut short

@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyhyperopt._binary import ALWAYS, Binary
 from pyhyperopt._domain import Domain
+from pyhyperopt.fs._prefixes import prefixes
 from pyhyperopt.study._entrants import wanted_arguments
 
 USUAL_AGENTS = 30  # turns max_iter into evaluations where n_agents is not given
@@ -32,13 +34,23 @@ def evaluations_allowed(settings: Mapping[str, Any], usual: int) -> int:
     return int(min(limits, default=usual if settings.get("max_time") is None else UNLIMITED))
 
 
+def _subset(limits: Binary, position: NDArray[np.float64]) -> NDArray[np.bool_]:
+    mask = position > 0.5
+    try:
+        limits.starts(mask)
+    except ValueError:
+        size = int(np.count_nonzero(mask & (limits.unit_of != ALWAYS)))
+        return next(prefixes(limits, np.argsort(-position, kind="stable"), [size]))
+    return mask
+
+
 class Objective:
     """What a study hands your own optimiser: call it on a point, and minimise what it returns.
 
     It counts the calls, remembers the best point, and ends your optimiser at the first call past
-    the budget. Points are clipped to the bounds. For a data set a point is a mask, or positions
-    in [0, 1] that keep a column above 0.5; the value is the run's `fs.Fitness` with the size
-    penalty, and infinity for a subset that is empty or breaks the limits.
+    the budget. Points are clipped to the bounds. For a data set a point is a mask over the columns
+    that all entrants search, or positions in [0, 1] that keep a column above 0.5. A subset that
+    breaks the limits is repaired by position, and its value is the one that the others minimise.
 
     Attributes
     ----------
@@ -66,9 +78,8 @@ class Objective:
         self._best: NDArray[Any] | None = None
         self._history: list[tuple[int, float]] = []
         self._error: Exception | None = None
-        self._lock = (
-            threading.Lock()
-        )  # it also keeps copies, which would count nothing, from workers
+        # It also keeps copies, which would count nothing, from going to workers.
+        self._lock = threading.Lock()
 
     def __call__(self, x: ArrayLike) -> Any:
         """The value of a point, or an array with that of each row."""
@@ -80,24 +91,19 @@ class Objective:
         with self._lock:
             return self._one(points) if points.ndim == 1 else np.array(list(map(self._one, points)))
 
-    def _is_allowed(self, point: NDArray[Any]) -> bool:
-        if not self._domain.masks:
-            return not np.isnan(point).any()
-        try:
-            self._domain.starts(point)
-        except ValueError:
-            return False
-        return True
-
     def _one(self, position: NDArray[np.float64]) -> float:
         best = self._history[-1][1] if self._history else math.inf
         late = self.nfev and time.monotonic() > self._deadline
         if self.nfev >= self._budget or late or best <= self._target:
             raise BudgetSpent
         self.nfev += 1
-        point = position > 0.5 if self._domain.masks else position.clip(self._lower, self._upper)
-        if not self._is_allowed(point):
+        if np.isnan(position).any():
             return math.inf
+        point = (
+            _subset(self._domain, position)
+            if isinstance(self._domain, Binary)
+            else position.clip(self._lower, self._upper)
+        )
         try:
             value = self._value_of(point.copy())
         except Exception as error:
@@ -108,18 +114,26 @@ class Objective:
             self._history.append((self.nfev, value))
         return math.inf if math.isnan(value) else value
 
-    def _run(self, optimizer: Any, seed: int) -> tuple[NDArray[Any], list[tuple[int, float]]]:
-        """The best point that `optimizer` evaluates, whatever it returns, and the history."""
-        offered = {"bounds": self.bounds.copy(), "max_evals": self.max_evals, "seed": seed}
-        try:  # noqa: SIM105
-            optimizer(self, **{name: offered[name] for name in wanted_arguments(optimizer)})
+    def _run(
+        self, optimizer: Any, seed: int, starts: Iterable[NDArray[Any]] = ()
+    ) -> tuple[NDArray[Any], list[tuple[int, float]]]:
+        """The best point that is evaluated, whatever `optimizer` returns, and the history."""
+        try:
+            for start in starts:
+                self(start)
+            left = self.max_evals - (n_starts := self.nfev)
+            offered = {"bounds": self.bounds.copy(), "max_evals": left, "seed": seed}
+            if left:
+                optimizer(self, **{name: offered[name] for name in wanted_arguments(optimizer)})
+                if self.nfev == n_starts:
+                    self._best = None  # the starts are not its result
         except BudgetSpent:
             pass
         if self._error is not None:
             raise self._error
         if self._best is None:
             raise ValueError(
-                f"None of the optimiser's {self.nfev} calls of the objective gave a value. It must "
+                "No call that the optimiser made of the objective gave a value. It must "
                 "call the objective that it is given, on points within the limits."
             )
         last, value = self._history[-1]

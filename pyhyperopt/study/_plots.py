@@ -71,7 +71,13 @@ def convergence(study: Study, problem: str | None, ax: Axes | None) -> Axes:
             ax.fill_between(grid, low, high, color=colour, alpha=0.15, linewidth=0)
         medians.append(median)
     ax.set(title=plain(problem), xlabel="evaluations", ylabel="best fitness (median)")
-    ax.set_yscale(_scale(np.concatenate(medians)))
+    levels = np.concatenate(medians)
+    scale = _scale(levels[levels != 0])
+    if scale == "log" and not levels.all():  # the optimum itself was reached
+        ax.set_yscale("symlog", linthresh=levels[levels > 0].min())
+        ax.set_ylim(bottom=0)
+    else:
+        ax.set_yscale(scale)
     _legend(ax)
     return ax
 
@@ -82,7 +88,7 @@ def _label_rows(ax: Axes, names: Any) -> None:
 
 
 def box(study: Study, problem: str | None, metric: str | None, ax: Axes | None) -> Axes:
-    metric = study._metric(metric)
+    metric = study._metric_by_problem(metric).get(study._problem(problem), "fitness")
     problem, values = _samples(study, problem, metric)
     ax = _axes_for(ax, values.shape[1])
     from matplotlib import __version_info__ as release
@@ -110,7 +116,7 @@ def tradeoff(study: Study, problem: str | None, metric: str | None, ax: Axes | N
     problem, sizes = _samples(study, problem, "n_features")
     usual = ("test_accuracy", "test_score", "search_accuracy", "search_score")
     known = (each for each in usual if each in study.metrics and problem in study._samples(each))
-    metric = study._metric(metric or next(known))
+    metric = metric or next(known)
     scores = _samples(study, problem, metric)[1]
     ax = _axes_for(ax, scores.shape[1])
     for algorithm, score in scores.items():

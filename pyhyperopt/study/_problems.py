@@ -14,7 +14,7 @@ from pyhyperopt.study._identity import name_of
 Problem = DataProblem | FunctionProblem
 
 
-def _problem(name: str, given: Any, test_size: float) -> Problem:
+def _problem(name: str, given: Any, test_size: Any) -> Problem:
     if callable(given) and getattr(given, "bounds", None) is not None:
         return FunctionProblem(name, given, bounds_of(given))
     parts = list(given) if isinstance(given, tuple | list) else []
@@ -49,7 +49,7 @@ def _is_one_problem(given: Any) -> bool:
     return not (callable(second) or (isinstance(second, tuple) and not callable(given[0])))
 
 
-def read_problems(given: Any, test_size: float) -> list[Problem]:
+def read_problems(given: Any, test_size: Any) -> list[Problem]:
     if isinstance(given, Mapping):
         pairs = [(str(name), each) for name, each in given.items()]
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -41,10 +42,16 @@ def signed_rank(first: pd.Series, second: pd.Series) -> tuple[float, float]:
     ranks = np.sign(gaps) * stats.rankdata(np.abs(gaps))  # which are finite even if gaps are not
     ranks = ranks[ranks != 0]
     signed = np.sign(ranks) * stats.rankdata(np.abs(ranks))
-    if 1 < len(signed) <= MOST_TO_ENUMERATE:  # SciPy gives the same, but takes seconds on ties
+    if 1 < len(signed) <= MOST_TO_ENUMERATE:  # on ties SciPy takes seconds, or approximates
         signs = 1 - 2 * (np.arange(2 ** len(signed))[:, None] >> np.arange(len(signed)) & 1)
         return float(np.mean(np.abs(signs @ signed) >= abs(signed.sum()))), float(signed.sum())
     return float(stats.wilcoxon(ranks).pvalue), float(signed.sum())
+
+
+def least_p(test: str, n_runs: int) -> float:
+    """The p-value when each entrant has `n_runs` runs and one wins them all."""
+    n_runs = min(n_runs, 100)
+    return 2 / (2**n_runs if test == "signed-rank" else math.comb(2 * n_runs, n_runs))
 
 
 def holm(pvalues: ArrayLike) -> NDArray[np.float64]:

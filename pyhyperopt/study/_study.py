@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
@@ -12,11 +13,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pyhyperopt import _checks
+from pyhyperopt import _checks, _tables
 from pyhyperopt._native import core
-from pyhyperopt.study import _plots, _statistics, _tables
+from pyhyperopt.study import _plots, _statistics
 from pyhyperopt.study._cell import Record, key_of
+from pyhyperopt.study._entrants import BASELINE
 from pyhyperopt.study._folder import Folder, StudyError
+from pyhyperopt.study._grid import digits_for, results_grid
 from pyhyperopt.study._scores import SCORES
 
 if TYPE_CHECKING:
@@ -26,6 +29,7 @@ Target = str | os.PathLike[str] | None
 HIGHER_IS_BETTER = [f"{rows}_{name}" for rows in ("test", "search") for name in ("score", *SCORES)]
 METRICS = ("fitness", *HIGHER_IS_BETTER, "n_features", "nfev", "time")
 _NAMES = ("problem", "algorithm", "run", "seed")
+_SHAPE_FITNESS = ("preset", "estimator", "n_neighbors", "scoring", "cv", "penalty", "maximize")
 _DETAILS = ("split_seed", "test_scoring", "selected", "x", "error")
 
 
@@ -50,8 +54,8 @@ def _written(text: str, path: Target) -> str:
 class Study:
     """The runs of a comparison, with their tests, tables and figures. Print it for a summary.
 
-    `metric` is one of `metrics`: by default the held-out score if every problem has one, and
-    otherwise "fitness". `test` is "rank-sum" or "signed-rank": by default the latter on data sets,
+    `metric` is one of `metrics`: by default each problem's held-out score, or its "fitness" if it
+    has none. `test` is "rank-sum" or "signed-rank": by default the latter on data sets,
     where runs share their splits. `alpha` is the level of significance. Failed runs are left out.
 
     Attributes
@@ -105,14 +109,32 @@ class Study:
             f"{len(self.runs)} runs, seed {self.seed}."
         )
 
-    def __repr__(self) -> str:
-        lines = [self._title(), self._failure_note()]
-        if self._histories:
-            means = self._aggregated(self._samples(None), "mean").rename_axis(
-                index=None, columns=None
+    def _notes(self) -> list[str]:
+        """What a reader of the results must know, a sentence each."""
+        notes = [self._failure_note()]
+        searches = self.runs[self.runs["algorithm"] != BASELINE.label]
+        spent = searches.groupby(["problem", "algorithm"])["nfev"].mean().dropna()
+        if spent.groupby("problem").nunique().max() > 1:
+            notes.append(
+                f"Entrants spent unequal numbers of evaluations, from {spent.min():,.0f} to "
+                f"{spent.max():,.0f}. Give max_evals to make them equal."
             )
-            lines += [f"Mean {self._metric(None)}:", means.to_string(float_format=_tables.number)]
-        return "\n".join(filter(None, lines))
+        for name, each in self._manifest["problems"].items():
+            if left_out := each.get("in effect", {}).get("identifiers"):
+                notes.append(f"Left out of {name} as identifiers: {left_out}")
+        return list(filter(None, notes))
+
+    def __repr__(self) -> str:
+        lines = [self._title(), *self._notes()]
+        by_problem = self._metric_by_problem(None) if self._histories else {}
+        for metric in dict.fromkeys(by_problem.values()):
+            means, rows = self._aggregated(self._samples(metric), "mean"), {}
+            for problem in means.index[means.index.map(by_problem) == metric]:
+                digits = digits_for(means.loc[problem])
+                scoring = f" ({self._scorings(problem)[0]})" if metric == "test_score" else ""
+                rows[problem + scoring] = [_tables.number(x, digits) for x in means.loc[problem]]
+            lines += [f"Mean {metric}:", pd.DataFrame(rows, list(means)).T.to_string()]
+        return "\n".join(lines)
 
     def history(self, problem: str, algorithm: str, run: int) -> np.recarray[Any, Any]:
         """The best fitness so far in one run, with fields ``nfev`` and ``fun``."""
@@ -129,36 +151,71 @@ class Study:
             return self.problems[0]
         return str(_checks.one_of("problem", problem, self.problems))
 
-    def _metric(self, metric: str | None) -> str:
-        if metric is not None:
-            return str(_checks.one_of("metric", metric, self.metrics))
-        finished = self._finished
-        if "test_score" not in finished or finished["test_scoring"].isna().any():
-            return "fitness"
-        if finished.groupby("problem")["test_scoring"].nunique().max() == 1:
+    def _scorings(self, problem: str) -> list[str]:
+        if "test_scoring" not in self.runs:
+            return []
+        return list(
+            self.runs.loc[self.runs["problem"] == problem, "test_scoring"].dropna().unique()
+        )
+
+    def _usual_metric(self, problem: str, runs: pd.DataFrame) -> str:
+        """The first that means the same for all entrants."""
+        n_scorings = len(self._scorings(problem))
+        if n_scorings == 1:
             return "test_score"
-        return "test_accuracy" if "test_accuracy" in finished else "fitness"
+        entrants = self._manifest["entrants"]
+        shapes = {
+            repr([entrants[name]["settings"].get(key) for key in _SHAPE_FITNESS])
+            for name in runs["algorithm"].unique()
+        }
+        others = ("test_accuracy", "search_accuracy") if n_scorings or len(shapes) > 1 else ()
+        return next(
+            (each for each in others if each in runs and runs[each].notna().all()), "fitness"
+        )
+
+    def _metric_by_problem(self, metric: str | None) -> dict[str, str]:
+        _checks.one_of("metric", metric, [*self.metrics, None])
+        return {
+            problem: metric or self._usual_metric(problem, runs)
+            for problem, runs in self._finished.groupby("problem", sort=False)
+        }
 
     def _samples(self, metric: str | None) -> dict[str, pd.DataFrame]:
         """For each problem that has the metric, its values as runs by algorithms."""
-        metric = self._metric(metric)
-        runs = self._finished.dropna(subset=metric)
-        if runs.empty:
+        found, names = {}, self._metric_by_problem(metric)
+        for problem, rows in self._finished.groupby("problem", sort=False):
+            if len(known := rows.dropna(subset=names[problem])):
+                wide = known.pivot(index="run", columns="algorithm", values=names[problem])
+                found[problem] = wide[[each for each in self.algorithms if each in wide]].astype(
+                    float
+                )
+        if not found:
             raise ValueError(f"No run has a value for {metric!r}. Choose another metric.")
-        found = {}
-        for problem, rows in runs.groupby("problem", sort=False):
-            wide = rows.pivot(index="run", columns="algorithm", values=metric).astype(float)
-            found[problem] = wide[[each for each in self.algorithms if each in wide]]
         return found
 
     def _losses(self, metric: str | None) -> dict[str, pd.DataFrame]:
-        sign = -1 if self._metric(metric) in HIGHER_IS_BETTER else 1
-        return {problem: sign * values for problem, values in self._samples(metric).items()}
+        names = self._metric_by_problem(metric)
+        return {
+            problem: -values if names[problem] in HIGHER_IS_BETTER else values
+            for problem, values in self._samples(metric).items()
+        }
+
+    def _is_data(self, problem: str) -> bool:
+        return "rows" in self._manifest["problems"][problem]["settings"]
+
+    def _power_note(self, metric: str | None, test: str | None = None, alpha: float = 0.05) -> str:
+        for problem, values in self._samples(metric).items():
+            n_runs, n_tests = int(values.count().max()), values.shape[1] - 1
+            if n_tests * _statistics.least_p(self._test(test, problem), n_runs) >= alpha:
+                return (
+                    f"With {n_runs} run(s) on {problem!r} no difference can be significant, so all "
+                    "entrants are bold. Do more runs."
+                )
+        return ""
 
     def _test(self, test: str | None, problem: str) -> str:
         if test is None:
-            is_data = "rows" in self._manifest["problems"][problem]["settings"]
-            return "signed-rank" if is_data else "rank-sum"
+            return "signed-rank" if self._is_data(problem) else "rank-sum"
         return str(_checks.one_of("test", test, _statistics.TESTS))
 
     def _aggregated(self, samples: dict[str, pd.DataFrame], how: str) -> pd.DataFrame:
@@ -175,7 +232,7 @@ class Study:
     def table(
         self, metric: str | None = None, *, test: str | None = None, alpha: float = 0.05
     ) -> pd.DataFrame:
-        """Problems by algorithms, under the headings "mean", "std", "runs" and "best".
+        """Problems by algorithms, under the headings "mean", "std", "runs", "failed" and "best".
 
         The best are the algorithm with the best mean and all that it does not significantly beat,
         by Wilcoxon's test with Holm's correction.
@@ -186,6 +243,8 @@ class Study:
             for how in ("mean", "std", "count")
         }
         parts["runs"] = parts.pop("count").fillna(0).astype(int)
+        failed = pd.crosstab(self.failures["problem"], self.failures["algorithm"])
+        parts["failed"] = failed.reindex_like(parts["runs"]).fillna(0).astype(int)
         parts["best"] = parts["runs"] < 0
         for problem, losses in self._losses(metric).items():
             best = _statistics.best(losses, self._test(test, problem), alpha)
@@ -236,18 +295,29 @@ class Study:
     def friedman(self, metric: str | None = None, *, alpha: float = 0.05) -> _statistics.Friedman:
         """Ranks the algorithms by their mean on each problem; with one problem, run by run."""
         losses = self._losses(metric)
+        entered = list(self.runs.loc[self.runs["problem"].isin(losses), "algorithm"].unique())
+        if BASELINE.label in entered and not all(map(self._is_data, losses)):
+            entered.remove(BASELINE.label)  # it has no part in functions
         blocks = self._aggregated(losses, "mean") if len(losses) > 1 else losses.popitem()[1]
-        return _statistics.friedman(blocks, _checks.real("alpha", alpha, 0, 1))
+        return _statistics.friedman(
+            blocks.reindex(columns=entered), _checks.real("alpha", alpha, 0, 1)
+        )
 
     def to_csv(self, path: Target = None, *, metric: str | None = None, **testing: Any) -> str:
         """`table` with a row for each problem and algorithm; also written to any `path`."""
         table = self.table(metric, **testing).stack(future_stack=True).reset_index()
-        table.insert(2, "metric", self._metric(metric))
+        table.insert(2, "metric", table["problem"].map(self._metric_by_problem(metric)))
         return _written(_tables.as_csv(table), path)
 
     def runs_to_csv(self, path: Target = None) -> str:
         """`runs`, with names that a spreadsheet will not take for formulas."""
         return _written(_tables.as_csv(self.runs), path)
+
+    def _grid(self, metric: str | None, transpose: bool, testing: dict[str, Any]) -> _tables.Grid:
+        grid = results_grid(self.table(metric, **testing), transpose)
+        if note := self._power_note(metric, **testing):
+            warnings.warn(note, stacklevel=3)
+        return grid
 
     def to_markdown(
         self,
@@ -258,8 +328,7 @@ class Study:
         **testing: Any,
     ) -> str:
         """`table` as mean ± deviation with the best in bold; `transpose` swaps the sides."""
-        grid = _tables.results_grid(self.table(metric, **testing), transpose)
-        return _written(_tables.as_markdown(grid), path)
+        return _written(_tables.as_markdown(self._grid(metric, transpose, testing)), path)
 
     def to_latex(
         self,
@@ -269,9 +338,8 @@ class Study:
         transpose: bool = False,
         **testing: Any,
     ) -> str:
-        """As `to_markdown`: a tabular that needs no package."""
-        grid = _tables.results_grid(self.table(metric, **testing), transpose)
-        return _written(_tables.as_latex(grid), path)
+        """As `to_markdown`: a tabular. Names outside Latin script need XeLaTeX or LuaLaTeX."""
+        return _written(_tables.as_latex(self._grid(metric, transpose, testing)), path)
 
     def plot_convergence(self, problem: str | None = None, ax: Axes | None = None) -> Axes:
         """The median best fitness against evaluations, with quartiles. Figures need matplotlib."""
@@ -303,7 +371,7 @@ class Study:
         """Write one self-contained HTML page with tables, figures, versions and seeds."""
         from pyhyperopt.study._report import page
 
-        _written(page(self, self._metric(metric)), path)
+        _written(page(self, metric), path)
         return Path(path).expanduser()
 
 

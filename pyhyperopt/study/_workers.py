@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from functools import partial
 from itertools import islice
@@ -16,12 +17,26 @@ from pyhyperopt.study._cell import Cell, Key, Record, key_of, run_cell
 CELLS_PER_THREAD = 2  # that a cluster holds at once
 
 
+def _run_configured(config: dict[str, Any], cell: Cell, n_jobs: int | None) -> Record:
+    from sklearn import config_context
+
+    with config_context(**config):
+        return run_cell(cell, n_jobs)
+
+
+def _runner() -> Callable[[Cell, int | None], Record]:
+    """`run_cell` under the caller's scikit-learn configuration, which workers do not inherit."""
+    sklearn = sys.modules.get("sklearn")
+    return run_cell if sklearn is None else partial(_run_configured, sklearn.get_config())
+
+
 def _on_joblib(cells: Iterator[Cell], n_jobs: int | None) -> Iterator[Record]:
     alone = n_jobs is None and effective_n_jobs(None) == 1
     threads = None if alone else 1  # or the workers already fill the cores
     # A batch would hold finished cells back, and a memory map would be read-only.
     parallel = Parallel(n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    yield from parallel(delayed(run_cell)(cell, threads) for cell in cells)
+    task = delayed(_runner())
+    yield from parallel(task(cell, threads) for cell in cells)
 
 
 def _on_dask(cells: Iterator[Cell], backend: Any) -> Iterator[Record]:
@@ -34,7 +49,7 @@ def _on_dask(cells: Iterator[Cell], backend: Any) -> Iterator[Record]:
         while True:
             room = CELLS_PER_THREAD * max(1, sum(client.nthreads().values())) - running.count()
             for cell in islice(cells, max(0, room)):
-                task = partial(run_cell, cell, 1)  # Dask would take an argument apart
+                task = partial(_runner(), cell, 1)  # Dask would take an argument apart
                 running.add(client.submit(task, pure=False, **backend.submit_kwargs))
             if running.is_empty():
                 return
@@ -59,7 +74,7 @@ def _is_death(error: Exception) -> bool:
 
 def run_cells(cells: list[Cell], n_jobs: int | None) -> Iterator[Record]:
     """The record of each cell as it ends. One that kills its worker even when alone has failed."""
-    waiting = {cell.key: cell for cell in cells}
+    waiting = {cell.key: cell for cell in cells if cell.problem.travels}
     while waiting:
         suspects: dict[Key, Cell] = {}
         try:
@@ -77,3 +92,4 @@ def run_cells(cells: list[Cell], n_jobs: int | None) -> Iterator[Record]:
                 if not _is_death(error):
                     raise
                 yield cell.failure(error)
+    yield from (run_cell(cell, 1) for cell in cells if not cell.problem.travels)

@@ -49,20 +49,6 @@ def grid_of(frame: pd.DataFrame) -> Grid:
     return [[Entry(number(value)) for value in row] for row in rows]
 
 
-def results_grid(table: pd.DataFrame, transpose: bool) -> Grid:
-    """Mean and deviation from `Study.table`, with the best in bold."""
-
-    def entry(problem: str, algorithm: str) -> Entry:
-        mean, std, best = (table.at[problem, (part, algorithm)] for part in ("mean", "std", "best"))
-        spread = "" if math.isnan(std) else f" ± {number(float(std), 2)}"
-        return Entry(number(float(mean)) + spread, bool(best))
-
-    algorithms = list(table["mean"])
-    grid = [[Entry("algorithm" if transpose else "problem"), *map(Entry, algorithms)]]
-    grid += [[Entry(row), *(entry(row, each) for each in algorithms)] for row in table.index]
-    return [list(row) for row in zip(*grid, strict=True)] if transpose else grid
-
-
 def _texts(grid: Grid, escape: Callable[[str], str], bold: str) -> list[list[str]]:
     def text(entry: Entry) -> str:
         line = "".join(each if each.isprintable() else " " for each in entry.text)
