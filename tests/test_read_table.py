@@ -76,6 +76,7 @@ def test_csv_as_people_save_it(tmp_path, way):
         ("pay,age,y\n757,421,22,0\n31,200,45,1\n9,050,60,1\n", "Row 2 has 4 cells"),
         ("a\tb\ty\n950\t1\tu\n1.200\t2\tv\n12.500\t3\tv\n", "decimal=','"),
         ("a,y\n" + "".join(f"{60 + i}{'kg' if i % 3 else 'lb'},u\n" for i in range(12)), "unit"),
+        ("a,y\n1.2k,u\n1M,v\n40k,u\n", "'1M' in row 3 differs"),
         ("a,y\n" + "ND,u\n" * 9 + "0.2,v\n0.4,v\n", "'ND' in row 2"),
         ("a,b,y\n01/02/2024,1,u\n03/04/2024,2,v\n", "date_order='dmy'"),
         ("a,b,y\n2024-01-02,1,u\n2024-01-03,2,v\nunknown,3,v\n", "'unknown' in row 4"),
@@ -218,3 +219,9 @@ def test_times_and_durations_of_a_sheet_are_numbers(tmp_path):
 def test_options_of_another_format_are_refused(tmp_path):
     with pytest.raises(ValueError, match="for xlsx files"):
         read(tmp_path, text(), sheet="one")
+
+
+def test_typed_times_are_seconds_and_accents_have_one_spelling(tmp_path):
+    data = read(tmp_path, "at,b,y\n9:30,1,S\u00fcd\n10:00:05,2,Su\u0308d\n")
+    assert data.X["at"].tolist() == [34200, 36005]
+    assert data.y.tolist() == ["S\u00fcd"] * 2

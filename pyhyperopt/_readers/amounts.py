@@ -21,6 +21,7 @@ DRESSED = re.compile(
     r"(?P<digits>[-+]?[.,]?\d(?:[\d.,'\u2019 ]*[\d.])?(?:[eE][-+]?\d+)?)"
     rf" ?(?P<unit>[%{SIGNS}]|(?:\u00b0|[^\W\d_])[^\d\s]{{0,11}}(?:(?<=[/^m])\d\S{{0,6}})?)?"
 )
+CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 DIGITS = {
     mark: re.compile(
         rf"[-+]?(?:\d*|[1-9]\d{{0,2}}(?:[{other}'\u2019 ]\d{{2,3}})*[{other}'\u2019 ]\d{{3}})"
@@ -47,7 +48,7 @@ class Amount:
 
     @property
     def is_fraction(self) -> bool:
-        return not self.unit and all(value % 1 for value in self.readings.values())
+        return all(value % 1 for value in self.readings.values())
 
 
 def amount(cell: Any) -> Amount | None:
@@ -60,6 +61,9 @@ def amount(cell: Any) -> Amount | None:
     text = tidy(cell).replace("\u2212", "-")
     if text.lower().lstrip("+-") in ("inf", "infinity"):
         return amount(float(text))
+    if clock := CLOCK.fullmatch(text):
+        hours, minutes, seconds = map(float, clock.groups("0"))
+        return amount(timedelta(hours=hours, minutes=minutes, seconds=seconds))
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
     if not (parts := DRESSED.fullmatch(text)):

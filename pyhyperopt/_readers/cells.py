@@ -50,16 +50,16 @@ class Column:
     def _is_numeric(self) -> bool:
         """Whether half the cells, or half the distinct ones, are numbers. 2b and 3rd are not."""
         n_units = len({each.unit for each in self.amounts.values()})
-        measured = n_units == 1 or (
-            n_units <= MOST_UNITS and len(self.amounts) >= FEWEST_WITH_UNITS
-        )
+        fractions = [each for each in self.amounts.values() if each.is_fraction]
+        many = len(self.amounts) >= FEWEST_WITH_UNITS
+        measured = n_units == 1 or (n_units <= MOST_UNITS and (many or bool(fractions)))
         numbers = [
             code
             for code, each in self.amounts.items()
             if measured or each.is_plain or " " in self.texts[code]
         ]
-        fractions = any(self.amounts[code].is_fraction for code in numbers)
-        if fractions and len(self.filled) - len(numbers) <= 2:  # however often "ND" is the reading
+        # However often "ND" is the reading, 0.2 beside it is no label.
+        if any(each.is_plain for each in fractions) and len(self.filled) - len(numbers) <= 2:
             return True
         if not any(self.amounts[code].unit == "" for code in numbers) and len(numbers) < 3:
             return bool(numbers) and len(numbers) == len(self.filled)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TextIO
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -56,8 +57,8 @@ class Request:
 
 
 def tidy(name: Any) -> str:
-    """A cell as one line of text, without stray spaces."""
-    return "" if name is None else " ".join(str(name).split())
+    """A cell as one line of text, without stray spaces, and with one spelling of each accent."""
+    return "" if name is None else " ".join(normalize("NFC", str(name)).split())
 
 
 def find(argument: str, wanted: Any, names: Sequence[str], what: str = "column") -> str:
