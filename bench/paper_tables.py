@@ -38,7 +38,7 @@ def searches(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def shown(values: pd.Series, layout: str = ".1f") -> pd.Series:
-    return values.dropna().map(lambda value: format(value, layout))
+    return values.dropna().map(lambda value: format(value, layout)).astype(object)
 
 
 def beside(ours: pd.Series, theirs: pd.Series, layout: str = ".1f") -> pd.Series:
