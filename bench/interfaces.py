@@ -55,6 +55,8 @@ def fitness_kinds() -> Iterator[Row]:
     yield fitness_row("70 classes", *table(2100, 40, 70), scoring="f1_macro")
     yield fitness_row("2 columns", *table(2000, 4))
     yield fitness_row("2 columns, 50,000 rows", *table(50_000, 4))
+    yield fitness_row("2 columns, 500,000 rows", *table(500_000, 4))
+    yield fitness_row("5 columns, 200,000 rows", *table(200_000, 10))
     yield fitness_row("10,000 columns, 200 rows", *table(200, 20_000))
     yield fitness_row("10,000 columns, 200 rows, leave-one-out", *table(200, 20_000), cv="loo")
     yield fitness_row("200 binary columns", table(2000, 400)[0] > 0, y)

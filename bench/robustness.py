@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from scipy.stats import rankdata
+from sklearn.feature_selection import SelectFdr
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import QuantileTransformer
@@ -111,6 +113,14 @@ def held_out(case: Case, columns: Any) -> tuple[float, float]:
     return balanced_accuracy_score(y[n:], shares > 0.5), roc_auc_score(y[n:], shares)
 
 
+def by_f_test(X: Any, y: Any, groups: Any) -> Any:
+    """The columns that pass at a 10% false-discovery rate, on the ranks of each group's means."""
+    if groups is not None:
+        X, y = (np.array([a[groups == g].mean(axis=0) for g in np.unique(groups)]) for a in (X, y))
+    test = SelectFdr(alpha=0.1).fit(rankdata(X, axis=0), y)
+    return np.union1d(test.get_support(indices=True), [test.scores_.argmax()])
+
+
 def measure(make: Callable[[Generator], Case], seed: int, **options: Any) -> list[float]:
     rng = np.random.default_rng(seed)
     case = make(rng)
@@ -119,6 +129,7 @@ def measure(make: Callable[[Generator], Case], seed: int, **options: Any) -> lis
     selection = ph.fs.select(X, y, groups=case.groups, seed=seed, **options)
     chosen = order[selection.indices]
     sources = case.source[chosen]
+    filtered = order[by_f_test(X, y, case.groups)]
     signals, firsts = np.unique(case.source, return_index=True)
     truth = firsts[signals >= 0]
     return [
@@ -129,14 +140,18 @@ def measure(make: Callable[[Generator], Case], seed: int, **options: Any) -> lis
         np.sum(sources < 0),
         len(chosen),
         selection.stands_out,
+        held_out(case, filtered)[0],
+        np.sum(case.source[filtered] < 0),
     ]
 
 
 def report(name: str, results: list[list[float]]) -> None:
-    score, auc, best, best_auc, found, n_true, false, size, stood = np.mean(results, axis=0)
+    *ours, peer, peer_false = np.mean(results, axis=0)
+    score, auc, best, best_auc, found, n_true, false, size, stood = ours
     print(
         f"| {name} | {score:.1%} ({best:.1%}) | {auc:.2f} ({best_auc:.2f}) | "
-        f"{found:.1f} of {n_true:.0f} | {false:.1f} | {size:.1f} | {stood:.0%} |",
+        f"{found:.1f} of {n_true:.0f} | {false:.1f} | {size:.1f} | {stood:.0%} | "
+        f"{peer:.1%}, {peer_false:.1f} false |",
         flush=True,
     )
 
@@ -148,8 +163,8 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.seeds)
-    print("| Case | Balanced accuracy | AUC | True | False | Kept | Stands out |")
-    print("|---" * 7 + "|")
+    print("| Case | Balanced accuracy | AUC | True | False | Kept | Stands out | F-test |")
+    print("|---" * 8 + "|")
     for name in given.cases:
         report(name, [measure(CASES[name], seed) for seed in seeds])
 

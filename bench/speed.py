@@ -14,6 +14,7 @@ import interfaces
 import overhead
 import scale
 from common import Row, report
+from threadpoolctl import threadpool_info
 
 PARTS = {
     "knn": ("One 5-NN evaluation", "Faster of scikit-learn and faiss", fitness.knn),
@@ -84,6 +85,12 @@ def main() -> None:
             continue
         title, peer, rows = (PARTS | PARTS_WITHOUT_DATA)[part]
         results[part] = report(title, peer, rows(arguments.data) if part in PARTS else rows())
+    # An OpenBLAS that does not know the processor falls back on slow kernels, which flatters us.
+    for library in threadpool_info():
+        if "architecture" in library:
+            print(
+                f"\n{Path(library['filepath']).parent.name} ran {library['architecture']} kernels."
+            )
     if arguments.picture:
         draw(results, arguments.picture)
 

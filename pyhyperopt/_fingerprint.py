@@ -9,7 +9,6 @@ import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from functools import partial
-from itertools import islice
 from numbers import Number
 from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -56,11 +55,12 @@ def _parts(value: Any) -> list[Any]:
         except ValueError:  # not yet bound
             return []
     if isinstance(value, Mapping):
-        return list(islice(value.items(), MOST_ITEMS))
-    if isinstance(value, list | tuple):
-        return [len(value), *value[:MOST_ITEMS]]
+        return [list(value), list(value.values())]
+    if isinstance(value, list | tuple):  # far items count only if they are quick to read
+        far = [each for each in value[MOST_ITEMS:] if isinstance(each, int | float | str)]
+        return [len(value), *value[:MOST_ITEMS], repr(far)]
     if isinstance(value, np.ndarray):
-        return value.flat[:MOST_ITEMS].tolist()
+        return [value.ravel().tolist()]
     if hasattr(value, "to_numpy"):
         return [value.to_numpy()]
     if isinstance(value, type):

@@ -169,11 +169,11 @@ def test_equal_data_and_settings_are_accepted(original):
 
 def test_a_function_is_known_by_the_lists_that_it_reads(tmp_path):
     def shifted(centre):
-        return {"f": (lambda x: np.abs(x - centre).sum(), BOX)}
+        return {"f": (lambda x: np.abs(x - centre[-2:]).sum(), BOX)}
 
-    compare(["HBO"], shifted([0, 1]), runs=1, max_evals=9, out=tmp_path)
+    compare(["HBO"], shifted([0] * 2000 + [0, 1]), runs=1, max_evals=9, out=tmp_path)
     with pytest.raises(StudyError, match="code of the problem 'f'"):
-        compare(["HBO"], shifted([1, 1]), runs=1, max_evals=9, out=tmp_path)
+        compare(["HBO"], shifted([0] * 2000 + [1, 1]), runs=1, max_evals=9, out=tmp_path)
 
 
 def test_what_is_no_study_is_refused(tmp_path):

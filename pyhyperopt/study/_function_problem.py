@@ -14,7 +14,7 @@ from pyhyperopt._objective import NativeObjective, as_values, is_ioh, on_users_p
 from pyhyperopt._optimizer import ARGUMENTS, Optimizer
 from pyhyperopt.fs._plan import BUDGETS
 from pyhyperopt.study._cell import Cell, Record
-from pyhyperopt.study._identity import code_fingerprint, identity
+from pyhyperopt.study._identity import identity
 from pyhyperopt.study._objective import Objective, evaluations_allowed
 
 EVALUATIONS_PER_VARIABLE = 2000
@@ -60,7 +60,7 @@ class FunctionProblem:
         if isinstance(self.fn, NativeObjective):
             found["settings"]["function"] = objective_fingerprint(self.fn)
         else:
-            found["code"].append(code_fingerprint(self.fn))
+            found["code"].append(objective_fingerprint(self.fn))
         return found
 
     def _settings(self, cell: Cell) -> dict[str, Any]:

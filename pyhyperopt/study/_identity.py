@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dis import get_instructions
-from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -15,8 +13,6 @@ from numpy.typing import NDArray
 from pyhyperopt._domain import stable_repr
 from pyhyperopt._fingerprint import digest, is_users_own, objective_fingerprint
 from pyhyperopt.fs._table import Table
-
-MUTATORS = {"append", "extend", "update", "setdefault", "pop", "STORE_SUBSCR"}
 
 
 def name_of(fn: Any) -> str:
@@ -47,35 +43,6 @@ def vector_digest(values: Any) -> str | None:
     return None if values is None else digest(_hashes(values))
 
 
-def _constants(fn: Any) -> list[Any]:
-    """The lists, dicts and tables that `fn` reads. If it changes any, they may be tallies."""
-    if isinstance(fn, partial):
-        inner, given = fn.func, [*fn.args, *fn.keywords.values()]
-    else:
-        inner, given = fn, []
-    code = getattr(inner, "__code__", None) or getattr(type(inner).__call__, "__code__", None)
-    if code is None or MUTATORS & {*code.co_names, *(op.opname for op in get_instructions(code))}:
-        return []
-    known = getattr(inner, "__globals__", {})
-    values = [
-        *given,
-        *(getattr(inner, "__defaults__", None) or ()),
-        *(cell.cell_contents for cell in getattr(inner, "__closure__", None) or ()),
-        *(known[name] for name in code.co_names if name in known),
-        *getattr(getattr(inner, "__self__", inner), "__dict__", {}).values(),
-    ]
-    return [each for each in values if isinstance(each, list | dict | pd.DataFrame | pd.Series)]
-
-
-def code_fingerprint(fn: Any) -> str:
-    """Where it differs, the function may still do the same."""
-    contents = (
-        vector_digest(each) if hasattr(each, "iloc") else stable_repr(each)
-        for each in _constants(fn)
-    )
-    return f"{objective_fingerprint(fn)} {vector_digest(['', *contents])}"
-
-
 def _described(value: Any, code: list[str]) -> Any:
     if isinstance(value, str | bool | None):
         return value
@@ -97,7 +64,7 @@ def _described(value: Any, code: list[str]) -> Any:
     if hasattr(value, "split") or hasattr(value, "_score_func"):  # a long repr is cut short
         return {type(value).__name__: _described(vars(value), code)}
     if callable(value):
-        code.append(code_fingerprint(value))
+        code.append(objective_fingerprint(value))
         return f"function {name_of(value)}"
     return stable_repr(value)
 
