@@ -67,7 +67,8 @@ def test_wilcoxon_is_scipys(test, oracle, tied):
     samples = np.random.default_rng(0).normal([[0], [0], [6]], 3, (3, 25))
     samples = dict(zip("abc", samples.round() if tied else samples, strict=True))
     table = study_of({"p": samples}).wilcoxon(test=test)
-    expected = [oracle(samples[a], samples[b]).pvalue for a, b in ("ab", "ac", "bc")]
+    how = {"method": "approx"} if tied and test == "signed-rank" else {}
+    expected = [oracle(samples[a], samples[b], **how).pvalue for a, b in ("ab", "ac", "bc")]
     assert table["p"].tolist() == pytest.approx(expected)
     assert table["p_holm"].tolist() == pytest.approx(holm(expected))
     assert table["outcome"].tolist() == ["tie", "win", "win"]
@@ -123,7 +124,7 @@ def test_cliques():
     assert cliques([1, 1.5, 2.2, 4, 4.5], 1) == [(0, 1), (1, 2), (3, 4)]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*deprecated")  # old matplotlib on new pyparsing
 @pytest.mark.parametrize("value", [0.0, np.inf])
 @pytest.mark.parametrize(("labels", "runs"), [("a", 1), ("ab", 1), ("ab", 8), ("abc", 20)])
 def test_all_tied(value, labels, runs, tmp_path):

@@ -54,7 +54,7 @@ def read_starts(table: Table, x0: Any, limits: Binary) -> NDArray[np.bool_]:
 
 def whole_units(limits: Binary, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The wanted columns, with the rest of their groups and all that must be kept."""
-    return np.isin(limits.unit_of, np.append(limits.unit_of[wanted], ALWAYS))
+    return np.isin(limits.unit_of, limits.unit_of[wanted]) | (limits.unit_of == ALWAYS)
 
 
 class Pool(Binary):

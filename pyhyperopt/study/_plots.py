@@ -92,6 +92,7 @@ def box(study: Study, problem: str | None, metric: str | None, ax: Axes | None) 
     problem, values = _samples(study, problem, metric)
     ax = _axes_for(ax, values.shape[1])
     from matplotlib import __version_info__ as release
+    from matplotlib.colors import to_rgba
 
     sideways: Any = {"orientation": "horizontal"} if release >= (3, 10) else {"vert": False}
     for row, (algorithm, column) in enumerate(values.items()):
@@ -100,7 +101,7 @@ def box(study: Study, problem: str | None, metric: str | None, ax: Axes | None) 
             positions=[row],
             widths=0.6,
             patch_artist=True,
-            boxprops={"facecolor": (_colour(study, algorithm), 0.5)},
+            boxprops={"facecolor": to_rgba(_colour(study, algorithm), 0.5)},
             medianprops={"color": "black", "linewidth": 1.5},
             flierprops={"markersize": 3},
             **sideways,

@@ -45,7 +45,9 @@ def signed_rank(first: pd.Series, second: pd.Series) -> tuple[float, float]:
     if 1 < len(signed) <= MOST_TO_ENUMERATE:  # on ties SciPy takes seconds, or approximates
         signs = 1 - 2 * (np.arange(2 ** len(signed))[:, None] >> np.arange(len(signed)) & 1)
         return float(np.mean(np.abs(signs @ signed) >= abs(signed.sum()))), float(signed.sum())
-    return float(stats.wilcoxon(ranks).pvalue), float(signed.sum())
+    # Older releases of SciPy would use the exact distribution despite ties.
+    method = "auto" if len(np.unique(np.abs(ranks))) == len(ranks) else "approx"
+    return float(stats.wilcoxon(ranks, method=method).pvalue), float(signed.sum())
 
 
 def least_p(test: str, n_runs: int) -> float:
