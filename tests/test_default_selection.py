@@ -42,7 +42,7 @@ def xor(rng, d, ways):
     [
         (outliers, 5, 4.5),
         (heavy_tails, 5, 4.5),
-        (patients, 5, 3.5),
+        (patients, 5, 4),
         (lambda rng: shifted(rng, 100, 20_000, 10), 10, 6),
         (lambda rng: shifted(rng, 600, 100, positives=0.05), 5, 4),
         (lambda rng: xor(rng, 100, 3), 3, 3),

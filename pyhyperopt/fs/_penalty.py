@@ -42,10 +42,10 @@ class Penalty:
 
 @dataclass(frozen=True)
 class Backing:
-    """How many columns passed a test `alone`, and how many of those also `beside_others`."""
+    """How many columns passed a test `alone`, and how many are `needed` beside the others."""
 
     alone: int = 0
-    beside_others: int = 0
+    needed: int = 0
 
 
 def _perfect_score(model: Model) -> float:
@@ -81,7 +81,7 @@ def size_costs(n_rows: float, n_features: int, backing: Backing) -> NDArray[np.f
     missing = np.maximum(min(backing.alone, MOST_BACKED) - sizes, 0)
     costs = choice * BACKING * missing / n_rows * (few or n_rows < ROWS_TO_JUDGE)
     if few:
-        costs += np.maximum(backing.beside_others - sizes, 0) / math.sqrt(n_rows)
+        costs += np.maximum(backing.needed - sizes, 0) / math.sqrt(n_rows)
         sizes = np.maximum(sizes, backing.alone)
     return costs + choice * PRICE * sizes**0.25 / math.sqrt(n_rows)
 

@@ -166,10 +166,12 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
         n_backed = min(n_backed, steps.n_passed)
     elif proxy.n_rows >= ROWS_TO_JUDGE:  # nor do many rows; its bar is stricter, so allow one
         n_backed = min(n_backed, steps.n_passed + 1)
+    # On few rows forward least squares passes too little, and a search cannot tell which to drop.
+    n_needed = n_backed if proxy.n_rows < FEW_ROWS else min(n_backed, steps.n_passed)
     return _Survey(
         [first_mentions(np.concatenate([feature[order], everything])) for order in orders],
         np.isin(np.arange(len(readable)), feature[passed]),
-        Backing(n_backed, min(n_backed, steps.n_passed)),
+        Backing(n_backed, n_needed),
         evidence.stands_out or len(together) > 0,
     )
 
