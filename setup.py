@@ -74,6 +74,7 @@ core = Extension(
     define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
 )
 setup(
-    ext_modules=cythonize([core], build_dir="build/cython"),
+    # Forced, since C that was generated for another NumPy may be left there.
+    ext_modules=cythonize([core], build_dir="build/cython", force=True),
     cmdclass={"build_ext": BuildWithFlagsPerFile},
 )

@@ -6,6 +6,7 @@ python bench/speed.py --data FOLDER [--picture FILE] [PART ...]
 from __future__ import annotations
 
 import argparse
+import os
 from functools import partial
 from pathlib import Path
 
@@ -78,6 +79,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(names):
         parser.error(f"unknown parts: {', '.join(unknown)}")
+    os.environ["TQDM_DISABLE"] = "1"  # or drawing its progress bar would count against a peer
     results = {}
     for part in arguments.parts:
         if part == "large":
