@@ -79,9 +79,10 @@ def _is_method(member: Any) -> bool:
 
 def is_users_own(kind: type) -> bool:
     """Whether a class may be edited between runs, unlike those of Python and its packages."""
-    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
-    if kind.__module__.partition(".")[0] in (*sys.stdlib_module_names, "pyhyperopt"):
+    package = kind.__module__.partition(".")[0]
+    if package in sys.stdlib_module_names or package == "pyhyperopt":
         return False
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
     return file is None or not {"site-packages", "dist-packages"} & set(file.split(os.sep))
 
 

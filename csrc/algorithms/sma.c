@@ -13,6 +13,7 @@ enum { STRIP = 512 };
 typedef struct {
     double *smell;   /* R, negative in the worse half */
     double *restart; /* how far along the diagonal, or -1 */
+    double c, a;     /* this iteration's reach of a contraction and of a jump */
 } sma_state;
 
 static void setup(ho_search *search, void *state)
@@ -37,7 +38,7 @@ static void rate_agents(ho_search *search, double *smell)
 static void move(ho_search *search, const sma_state *s, size_t i, size_t first, size_t end)
 {
     const size_t n = search->n_agents;
-    const double c = 1 - ho_progress(search), a = atanh(fmin(c, 1 - 0x1p-53));
+    const double c = s->c, a = s->a;
     double *x = ho_trial(search, i);
     ho_rng rng = search->rng;
     if (first == 0) s->restart[i] = ho_uniform(&rng) < search->options[Z] ? ho_uniform(&rng) : -1;
@@ -60,11 +61,14 @@ static void move(ho_search *search, const sma_state *s, size_t i, size_t first, 
 
 static size_t ask(ho_search *search, void *state)
 {
-    rate_agents(search, ((sma_state *)state)->smell);
+    sma_state *s = state;
+    s->c = 1 - ho_progress(search);
+    s->a = atanh(fmin(s->c, 1 - 0x1p-53));
+    rate_agents(search, s->smell);
     ho_copy_all(search, search->trials, search->agents); /* later agents see earlier moves */
     for (size_t first = 0; first < search->width; first += STRIP)
         for (size_t i = 0; i < search->n_agents; i++)
-            move(search, state, i, first, ho_min(first + STRIP, search->width));
+            move(search, s, i, first, ho_min(first + STRIP, search->width));
     return search->n_agents;
 }
 

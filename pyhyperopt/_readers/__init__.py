@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -138,7 +139,7 @@ def read_table(
                 f"{name}= is for {' and '.join(formats)} files, not {format}. Drop it."
             )
     try:
-        return READERS[format](content, request)
+        return READERS[format](content.removeprefix(BOM_UTF8), request)
     except UnicodeError as error:
         raise ValueError(
             f"{path.name!r} is not {encoding} text. Name its encoding, such "

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -43,7 +42,7 @@ class Request:
 
     def text(self, content: bytes) -> TextIO:
         try:
-            return io.TextIOWrapper(io.BytesIO(content.removeprefix(BOM_UTF8)), self.encoding)
+            return io.TextIOWrapper(io.BytesIO(content), self.encoding)
         except LookupError:
             raise ValueError(
                 f"encoding={self.encoding!r} is unknown. Use one such as 'cp1252' or 'utf-16'."

@@ -61,15 +61,12 @@ class Outcome:
         )
         if held is None:
             return [search]
-        several = len(held.selections) > 1
+        stability = [f"Stability: {held.agreement}"] if len(held.selections) > 1 else []
         return [
             f"Held-out {held.scoring}: {held.score:.4f} (the whole selection repeated in "
             f"{held.spread})",
             f"Baseline with all columns: {held.baseline:.4f}. {held.by_guessing}".rstrip(),
-            *(
-                [f"Stability: {held.stability:.2f} (1: always the same columns, 0: chance)"]
-                * several
-            ),
+            *stability,
             search,
         ]
 

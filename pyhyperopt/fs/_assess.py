@@ -95,6 +95,11 @@ class Assessment:
         return f"{n_folds} folds, from {min(self.scores):.4f} to {max(self.scores):.4f}"
 
     @property
+    def agreement(self) -> str:
+        """`stability`, with its scale in words."""
+        return f"{self.stability:.2f} (1: always the same columns, 0: chance)"
+
+    @property
     def by_guessing(self) -> str:
         """Accuracy alone flatters uneven classes."""
         if self.majority is None or self.scoring != "accuracy":
@@ -115,8 +120,7 @@ class Assessment:
                 f"Held-out {self.scoring} {self.score:.4g} with {supports.sum(axis=1).mean():.1f} "
                 f"columns, against {self.baseline:.4g} with all {supports.shape[1]:,}. "
                 + self.by_guessing,
-                f"{self.spread}. "
-                f"Stability {self.stability:.2f} (1: always the same columns, 0: chance).",
+                f"{self.spread}. Stability {self.agreement}.",
                 f"Most often selected: {listing(frequent, 10)}",
             ]
         )
@@ -184,6 +188,5 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
         choices = [each.support for each in selections], [everything] * len(folds)
         scores.append(tuple(pooled_score(plan, holdouts, masks) for masks in choices))
     selected, baselines = np.transpose(scores)
-    codes = plan.data.target.codes
-    majority = None if codes is None else float(np.bincount(codes).max() / len(codes))
+    majority = plan.data.target.majority
     return Assessment(selected, baselines, majority, holdout.scoring, selections, plan.seed)

@@ -52,6 +52,10 @@ class Model:
         return "loo" if self.native and self.is_knn else 5
 
     @property
+    def estimator_name(self) -> str:
+        return str(self.estimator) if self.built_in else type(self.estimator).__name__
+
+    @property
     def scoring_name(self) -> str:
         if isinstance(self.scoring, str):
             return self.scoring

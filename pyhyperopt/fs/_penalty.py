@@ -59,9 +59,8 @@ def linear_penalty(share: float, model: Model, n_features: int) -> Penalty:
 
 def _balance(target: Target) -> float:
     """1, or less if one class has over half of the rows."""
-    if target.codes is None:
-        return 1.0
-    return min(1.0, 2 * (1 - float(np.bincount(target.codes).max()) / len(target.codes)))
+    majority = target.majority
+    return 1.0 if majority is None else min(1.0, 2 * (1 - majority))
 
 
 def effective_rows(target: Target, blocks: NDArray[np.int32]) -> float:

@@ -129,7 +129,6 @@ class Prepared:
 
     plan: Plan
     n_rows_given: int
-    splits: Splits
     judge: Judge
     pool: Pool
     pool_judge: Judge
@@ -163,7 +162,6 @@ def prepare(plan: Plan, rows: Rows) -> Prepared:
     return Prepared(
         plan=plan,
         n_rows_given=len(rows),
-        splits=splits,
         judge=judge,
         pool=Pool(plan.limits, features, _penalty_for(plan, pool_judge, start)),
         pool_judge=pool_judge,
@@ -201,10 +199,10 @@ def search(ready: Prepared, seed: int) -> Selection:
         history=result.history,
         seed=result.seed,
         algo=result.algo,
-        estimator=model.estimator if model.built_in else type(model.estimator).__name__,
+        estimator=model.estimator_name,
         scoring=model.scoring_name,
         task=data.target.task,
-        rows=np.sort(ready.splits.rows),
+        rows=np.sort(ready.judge.splits.rows),
         n_rows_given=ready.n_rows_given,
         columns=data.table.names,
         stands_out=ready.stands_out,

@@ -97,6 +97,12 @@ class Target:
     def task(self) -> str:
         return "regression" if self.codes is None else "classification"
 
+    @property
+    def majority(self) -> float | None:
+        """The share of the rows in the largest class."""
+        codes = self.codes
+        return None if codes is None else float(np.bincount(codes).max() / len(codes))
+
     def take(self, rows: Rows) -> Target:
         return Target(
             self.values[rows], self.classes, None if self.codes is None else self.codes[rows]

@@ -123,7 +123,7 @@ class DataProblem:
         return {
             "for": cell.entrant.label,
             "task": plan.data.target.task,
-            "estimator": model.estimator if model.built_in else type(model.estimator).__name__,
+            "estimator": model.estimator_name,
             "n_neighbors": model.n_neighbors if model.is_knn else None,
             "scoring": model.scoring_name,
             "cv": "listed" if isinstance(plan.cv, list) else stable_repr(plan.cv),
