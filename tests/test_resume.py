@@ -5,6 +5,7 @@ from itertools import count
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import pyhyperopt as ph
@@ -145,3 +146,12 @@ def test_a_stored_choice_can_start_a_new_search(tmp_path):
         ph.optimize(lambda p: 0, space, x0=ph.read_checkpoint(tmp_path / "run").x, max_evals=1).x
         == first.x
     )
+
+
+def test_a_users_estimator_is_checkpointed_on_any_cells(tmp_path):
+    X = pd.DataFrame({"text": [f"{i},5" for i in range(60)], "lists": [[i] for i in range(60)]})
+    same = {"estimator": DummyClassifier(), "max_evals": 3, "checkpoint": tmp_path / "run"}
+    first, again = (ph.fs.select(X, np.arange(60) % 2, **same) for _ in range(2))
+    assert (again.seed, again.names) == (first.seed, first.names)
+    with pytest.raises(ph.CheckpointError, match="data differ"):
+        ph.fs.select(X.assign(text=X["text"] + "0"), np.arange(60) % 2, **same)

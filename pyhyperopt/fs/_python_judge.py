@@ -16,7 +16,7 @@ from sklearn.utils.parallel import Parallel, delayed  # they carry its configura
 from pyhyperopt._fingerprint import digest, objective_fingerprint
 from pyhyperopt._native import core
 from pyhyperopt._variables import stable_repr
-from pyhyperopt.fs._categories import as_numbers
+from pyhyperopt.fs._digests import table_digest, vector_digest
 from pyhyperopt.fs._encoding import scaled_matrix
 from pyhyperopt.fs._estimators import answer, estimator_for, fit, for_columns
 from pyhyperopt.fs._model import Model
@@ -130,22 +130,10 @@ class PythonJudge:
         scoring = self.model.scoring
         plain = isinstance(scoring, str) or hasattr(scoring, "_score_func")
         return (
-            self._data_identity(),
+            table_digest(Table(self._X)),
+            vector_digest(self.target.values),
             digest(*self._columns, *(side for fold in self.splits for side in fold)),
             objective_fingerprint(type(self.estimator)),
             parameters,
             stable_repr(scoring) if plain else objective_fingerprint(scoring),
-        )
-
-    def _data_identity(self) -> str:
-        """From the values alone: a pickle of equal data need not be equal."""
-        table = Table(self._X)
-        matrix = as_numbers(table, np.arange(table.n_rows), table.n_rows).matrix
-        parts = (
-            [matrix]
-            if isinstance(matrix, np.ndarray)
-            else [matrix.data, matrix.indices, matrix.indptr]
-        )
-        return digest(
-            *parts, self.target.values if self.target.codes is None else self.target.codes
         )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pyhyperopt._text import listing
 from pyhyperopt._variables import stable_repr
 from pyhyperopt.fs._categories import as_numbers
+from pyhyperopt.fs._digests import table_digest, vector_digest
 from pyhyperopt.fs._holdout import Holdout
 from pyhyperopt.fs._plan import BUDGETS, Plan
 from pyhyperopt.fs._search import Prepared, prepare, search
@@ -19,7 +20,7 @@ from pyhyperopt.fs._select import DEFAULTS, plan_for
 from pyhyperopt.fs._splits import make_splits, outer_splits
 from pyhyperopt.fs._table import Rows, Table
 from pyhyperopt.study._cell import Cell, Record
-from pyhyperopt.study._identity import identity, table_digest, vector_digest
+from pyhyperopt.study._identity import identity
 from pyhyperopt.study._objective import UNLIMITED, Objective, evaluations_allowed
 from pyhyperopt.study._scores import SCORES, label_scores
 

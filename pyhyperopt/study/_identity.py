@@ -7,40 +7,15 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from pyhyperopt._domain import stable_repr
-from pyhyperopt._fingerprint import digest, is_users_own, objective_fingerprint
-from pyhyperopt.fs._table import Table
+from pyhyperopt._fingerprint import is_users_own, objective_fingerprint
+from pyhyperopt.fs._digests import vector_digest
 
 
 def name_of(fn: Any) -> str:
     fn = getattr(fn, "func", fn)  # a partial
     return str(getattr(fn, "__name__", type(fn).__name__))
-
-
-def _hashes(column: Any) -> NDArray[np.uint64]:
-    values = np.asarray(column).ravel()
-    return pd.util.hash_array(values.astype(object) if values.dtype.kind in "US" else values)
-
-
-def table_digest(table: Table) -> str:
-    """From the values and names alone: a pickle of equal data need not be equal."""
-    data = table.data
-    if table.kind == "sparse":
-        rows = data.tocsr(copy=True)
-        rows.sum_duplicates()
-        return digest(rows.data, rows.indices.astype(np.int64), rows.indptr.astype(np.int64))
-    if not table.named:
-        return digest(_hashes(data))
-    columns = data.get_columns() if table.kind == "polars" else [each for _, each in data.items()]
-    categorical = np.array([str(each.dtype).lower().startswith("categor") for each in columns])
-    return digest(_hashes(list(map(str, table.names))), categorical, *map(_hashes, columns))
-
-
-def vector_digest(values: Any) -> str | None:
-    return None if values is None else digest(_hashes(values))
 
 
 def _described(value: Any, code: list[str]) -> Any:

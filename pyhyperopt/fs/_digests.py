@@ -1,0 +1,37 @@
+"""How a checkpoint or a study folder recognises the data that it was made with."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pyhyperopt._fingerprint import digest
+from pyhyperopt.fs._table import Table
+
+
+def _hashes(column: Any) -> NDArray[np.uint64]:
+    values = np.asarray(column).ravel()
+    if values.dtype.kind in "OUS":  # as text, since a cell may be a list
+        values = np.array(list(map(str, values)), object)
+    return pd.util.hash_array(values)
+
+
+def table_digest(table: Table) -> str:
+    """From the values and names alone: a pickle of equal data need not be equal."""
+    data = table.data
+    if table.kind == "sparse":
+        rows = data.tocsr(copy=True)
+        rows.sum_duplicates()
+        return digest(rows.data, rows.indices.astype(np.int64), rows.indptr.astype(np.int64))
+    if not table.named:
+        return digest(_hashes(data))
+    columns = data.get_columns() if table.kind == "polars" else [each for _, each in data.items()]
+    categorical = np.array([str(each.dtype).lower().startswith("categor") for each in columns])
+    return digest(_hashes(list(map(str, table.names))), categorical, *map(_hashes, columns))
+
+
+def vector_digest(values: Any) -> str | None:
+    return None if values is None else digest(_hashes(values))
