@@ -122,3 +122,14 @@ def test_the_reduced_table_keeps_numbers_readable(table):
         assert main(["select", "de.tsv", *QUICK, "--carry", "weight", "--output", name]) == 0
     assert list(openpyxl.load_workbook("r.xlsx").active.values)[2] == (1001.5, 1.25, "b")
     assert Path("r.csv").read_text().splitlines()[2] == '"1.001,5";"1,25";"b"'
+
+
+def test_names_that_look_like_numbers_stay_names_in_a_sheet(table):
+    openpyxl = pytest.importorskip("openpyxl")
+    wells = [f"{i}{'EFGHK'[i % 5]}3" for i in range(1, 40)]
+    rows = [f"{well},1.{i % 2 + 1}0,{i % 2}\n" for i, well in enumerate(wells)]
+    Path("w.csv").write_text("well,release,y\n" + "".join(rows))
+    flags = ["--carry", "well", "--categorical", "release", "--output", "r.xlsx"]
+    assert main(["select", "w.csv", *QUICK, *flags]) == 0
+    written, releases, _ = zip(*openpyxl.load_workbook("r.xlsx").active.values, strict=True)
+    assert (list(written[1:]), releases[1]) == (wells, "1.10")

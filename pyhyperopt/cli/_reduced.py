@@ -48,7 +48,7 @@ def _as_text(table: pd.DataFrame, separator: str) -> bytes:
 
 
 def _sheet_value(written: Any, number: Any) -> Any:
-    """A number where the cell is one and a sheet would lose nothing of it."""
+    """A number where the column holds numbers and a sheet would lose nothing of it."""
     if pd.isna(written):
         return None
     if isinstance(written, int) and abs(written) >= 10**EXACT_DIGITS:
@@ -56,12 +56,17 @@ def _sheet_value(written: Any, number: Any) -> Any:
     found = amount(written) if isinstance(written, str) else None
     if found is None or found.unit or CODE.fullmatch(written.strip()):
         return written
-    if pd.isna(number) and len(readings := set(found.readings.values())) == 1:  # it was carried
-        number = readings.pop()
     return number if math.isfinite(number) else written
 
 
-def _as_xlsx(table: pd.DataFrame, data: Dataset) -> bytes:
+def _carried_numbers(cells: pd.Series) -> pd.Series:
+    """NaN unless every cell is a number beyond doubt: among 1F3 and 2G3, 5E3 is a name."""
+    found = cells.dropna().map(amount)
+    values = found.map(lambda each: set(each.readings.values()) if each else set())
+    return values.map(min if (values.map(len) == 1).all() else lambda _: math.nan).astype(float)
+
+
+def _as_xlsx(table: pd.DataFrame, data: Dataset, carried: list[str]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
@@ -79,6 +84,8 @@ def _as_xlsx(table: pd.DataFrame, data: Dataset) -> bytes:
 
     read = pd.concat([each for each in (data.X, data.y) if hasattr(each, "iloc")], axis=1)
     numbers = read.select_dtypes("number").reindex(index=table.index, columns=table.columns)
+    for name in carried:
+        numbers[name] = _carried_numbers(table[name])
     sheet.append(list(map(cell, table.columns)))
     for row in zip(table.astype(object).to_numpy(), numbers.to_numpy(), strict=True):
         sheet.append([cell(value) for value in map(_sheet_value, *row)])
@@ -86,9 +93,11 @@ def _as_xlsx(table: pd.DataFrame, data: Dataset) -> bytes:
     return content.getvalue()
 
 
-def write(path: Path, data: Dataset, chosen: list[str]) -> None:
-    wanted = {*chosen, *(each.name for each in (data.y, data.groups) if each is not None)}
+def write(path: Path, data: Dataset, chosen: list[str], carried: list[str]) -> None:
+    wanted = {*chosen, *carried, *(each.name for each in (data.y, data.groups) if each is not None)}
     table = data.as_written([name for name in data.all_columns if name in wanted])
     ending = path.suffix.lower()
     separator = "\t" if ending == ".tsv" else data.separator
-    path.write_bytes(_as_xlsx(table, data) if ending == ".xlsx" else _as_text(table, separator))
+    path.write_bytes(
+        _as_xlsx(table, data, carried) if ending == ".xlsx" else _as_text(table, separator)
+    )

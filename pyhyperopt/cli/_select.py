@@ -69,7 +69,7 @@ def run(arguments: Namespace) -> int:
         if "json" in paths:
             paths["json"].write_text(outcome.as_json() + "\n", "utf-8")
         if "output" in paths:
-            _reduced.write(paths["output"], data, [*selection.names, *carried])
+            _reduced.write(paths["output"], data, selection.names, carried)
         if "report" in paths:
             paths["report"].write_text(outcome.as_html(), "utf-8", "replace")
     return 0
