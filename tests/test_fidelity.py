@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 import transcriptions
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 from transcriptions import Trace
 
@@ -112,3 +114,14 @@ def test_normals_are_normal_out_to_the_tails():
     edges = [-np.inf, -4, -3.6, *np.linspace(-3.4, 3.4, 137), 3.6, 4, np.inf]
     expected = np.diff(stats.norm.cdf(edges)) * len(draws)
     assert stats.chisquare(np.histogram(draws, edges)[0], expected).pvalue > 0.001
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(degree=st.integers(2, 12), n_agents=st.integers(2, 50), seed=st.integers(0, 999))
+def test_a_heap_of_any_degree_and_size_orders_hbo_as_a_plain_one(degree, n_agents, seed):
+    options = {"degree": degree}
+    expected = transcribed("HBO", Trace(terraced, BOUNDS, n_agents, 4, seed=seed), options)
+    found = evaluated(
+        terraced, BOUNDS, algo="HBO", options=options, n_agents=n_agents, max_iter=4, seed=seed
+    )
+    np.testing.assert_allclose(found, expected, rtol=1e-7, atol=1e-7)

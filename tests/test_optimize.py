@@ -5,6 +5,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.optimize import Bounds, rosen
 from scipy.special import erf
 
@@ -313,3 +315,21 @@ def test_run_goes_on_after_a_callback_stop():
     optimizer = ph.Optimizer(BOX, "PSO", max_evals=500)
     assert optimizer.run(bowl, callback=lambda result: True).nfev == 60
     assert optimizer.run(bowl, callback=None).nfev == 500
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(
+    algo=st.sampled_from(list(ph.algorithms())),
+    space=st.sampled_from(["", "Q", "O"]),
+    sides=st.lists(st.tuples(st.floats(-1e9, 1e9), st.floats(0, 1e9)), min_size=1, max_size=6),
+    max_evals=st.integers(1, 150),
+    seed=st.integers(0, 2**32),
+)
+def test_budget_bounds_best_and_seed_hold_in_any_box(algo, space, sides, max_evals, seed):
+    bounds, points = np.cumsum(sides, axis=1), []
+    same = {"algo": algo if algo == "auto" else space + algo, "max_evals": max_evals, "seed": seed}
+    result = ph.optimize(lambda x: points.append(x) or np.sin(x).sum(), bounds, **same)
+    assert len(points) == result.nfev == max_evals
+    assert ((bounds[:, 0] <= points) & (points <= bounds[:, 1])).all()
+    assert result.fun == np.sin(result.x).sum() == min(np.sin(x).sum() for x in points)
+    assert ph.optimize(lambda x: np.sin(x).sum(), bounds, **same).x.tolist() == result.x.tolist()
