@@ -30,8 +30,8 @@ MSVC_FLAGS = ["/std:c11", "/O2", "/fp:precise", "/D_UCRT_NOISY_NAN"]
 
 
 def library_files(pattern: str) -> list[str]:
-    folders = ("include", "core", "algorithms", "fitness", "simd")
-    return sorted(path.as_posix() for name in folders for path in Path("csrc", name).glob(pattern))
+    folders = ("include", "base", "search", "algorithms", "run", "judges", "simd")
+    return sorted(path.as_posix() for name in folders for path in Path("csrc", name).rglob(pattern))
 
 
 def flags_by_file(msvc: bool) -> dict[str, list[str]]:

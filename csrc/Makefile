@@ -14,7 +14,7 @@ FLAGS = -std=c11 -ffp-contract=off -fno-math-errno -fno-strict-aliasing
 FLAGS += -I. -Iinclude -pthread -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes
 FLAGS += $(if $(WERROR),-Werror) $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 
-LIBRARY = $(wildcard core/*.c algorithms/*.c fitness/*.c simd/*.c)
+LIBRARY = $(wildcard $(addsuffix /*.c,base search algorithms algorithms/* run judges judges/* simd))
 TESTS = $(wildcard tests/*.c)
 objects = $(1:%.c=$(BUILD)/%.o)
 
@@ -64,4 +64,4 @@ $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) $(CFLAGS) $(ISA) -MMD -MP -c $< -o $@
 
--include $(wildcard $(BUILD)/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pyhyperopt import _floats
-from pyhyperopt._machine import isa_cap, thread_count
 from pyhyperopt._native import core
+from pyhyperopt._util import floats
+from pyhyperopt._util.machine import isa_cap, thread_count
 
 ROWS_AT_ONCE = 2**16  # in predict, which bounds its memory
 
@@ -53,15 +53,15 @@ class OPFClassifier(ClassifierMixin, BaseEstimator):
         """Find the prototypes and each training row's cheapest path to one."""
         rows, labels = validate_data(self, X, y, dtype=(np.float64, np.float32))
         check_classification_targets(labels)
-        _floats.check_rows(len(rows))
+        floats.check_rows(len(rows))
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self._codes = codes.astype(np.int32)
-        self._centres = _floats.centres(rows.T)
+        self._centres = floats.centres(rows.T)
         centred = rows.T - self._centres
-        self._unit = _floats.unit_for(max(centred.max(), -centred.min()))
-        table = _floats.narrow(centred, self._unit)
+        self._unit = floats.unit_for(max(centred.max(), -centred.min()))
+        table = floats.narrow(centred, self._unit)
         costs = core.opf_train(
-            table, self._codes, _floats.OPF_MATRIX_BYTES, isa_cap(), thread_count(self.n_jobs)
+            table, self._codes, floats.OPF_MATRIX_BYTES, isa_cap(), thread_count(self.n_jobs)
         )
         self._forest = _Forest(table, costs)
         self.prototypes_ = np.flatnonzero(costs == 0)
@@ -73,7 +73,7 @@ class OPFClassifier(ClassifierMixin, BaseEstimator):
         rows = validate_data(self, X, dtype=(np.float64, np.float32), reset=False)
         winners = [
             self._forest.classify(
-                _floats.narrow(rows[first : first + ROWS_AT_ONCE].T - self._centres, self._unit),
+                floats.narrow(rows[first : first + ROWS_AT_ONCE].T - self._centres, self._unit),
                 thread_count(self.n_jobs),
             )
             for first in range(0, len(rows), ROWS_AT_ONCE)

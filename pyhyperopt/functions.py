@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyhyperopt import _checks
 from pyhyperopt._native import core
-from pyhyperopt._objective import NativeObjective
+from pyhyperopt._search.objective import NativeObjective
+from pyhyperopt._util import checks
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from pyhyperopt._registry import Variant
+    from pyhyperopt._search.registry import Variant
 
 MAX_VARIABLES = 100_000_000
 
@@ -39,8 +39,8 @@ class Function(NativeObjective):
 
     def __init__(self, name: str, n: int, shift: ArrayLike | None = None) -> None:
         known = core.benchmarks()
-        lower, upper, argmin, minimum = known[_checks.one_of("name", name, known)]
-        self.name, self.n = name, _checks.whole("n", n, 1, MAX_VARIABLES)
+        lower, upper, argmin, minimum = known[checks.one_of("name", name, known)]
+        self.name, self.n = name, checks.whole("n", n, 1, MAX_VARIABLES)
         if np.shape(0 if shift is None else shift) not in ((), (self.n,)):
             raise ValueError(f"shift={shift!r:.80} must be one number, or {self.n} numbers.")
         self.shift = None if shift is None else np.full(self.n, shift, np.float64)

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyhyperopt import _checks
 from pyhyperopt._native import core
+from pyhyperopt._util import checks
 
 __all__ = ["conjugate", "inverse", "multiply", "norm", "span"]
 
@@ -65,7 +65,7 @@ def norm(q: ArrayLike, p: float = 2) -> Any:
     """The p-norm of the coefficients, of shape (...); `p` is from 1 to infinity."""
     numbers = _numbers(q)
     out = np.empty(numbers.shape[:-1])
-    core.norm(_rows(numbers), _checks.real("p", p, 1), out.reshape(-1))
+    core.norm(_rows(numbers), checks.real("p", p, 1), out.reshape(-1))
     return out[()]
 
 
@@ -88,5 +88,5 @@ def span(q: ArrayLike, lower: ArrayLike, upper: ArrayLike, p: float = 2) -> Any:
     out = np.empty(np.broadcast_shapes(numbers.shape[:-1], np.shape(lower), np.shape(upper)))
     low, high = (np.broadcast_to(np.asarray(end, np.float64), out.shape) for end in (lower, upper))
     rows = _rows(np.broadcast_to(numbers, out.shape + numbers.shape[-1:]))
-    core.span(rows, low.reshape(-1), high.reshape(-1), _checks.real("p", p, 1), out.reshape(-1))
+    core.span(rows, low.reshape(-1), high.reshape(-1), checks.real("p", p, 1), out.reshape(-1))
     return out[()]

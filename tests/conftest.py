@@ -26,10 +26,10 @@ def dataset(shared):
 @pytest.fixture(params=["portable", "neon", "avx2", "avx512"])
 def isa(request, monkeypatch):
     """Runs a test on each instruction set that this machine has."""
-    from pyhyperopt import _machine
     from pyhyperopt._native import core
+    from pyhyperopt._util import machine
 
-    level = _machine.INSTRUCTION_SETS.index(request.param)
+    level = machine.INSTRUCTION_SETS.index(request.param)
     if core.pick_isa(level) != level:
         pytest.skip(f"this machine has no {request.param}")
     monkeypatch.setenv("PYHYPEROPT_ISA", request.param)

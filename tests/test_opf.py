@@ -5,7 +5,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pyhyperopt as ph
-from pyhyperopt import _floats
+from pyhyperopt._util import floats
 
 REFERENCE_SETS = ["wine", "sonar", "wdbc", "vowel", "ionosphere", "mpeg7-bas", "isolet", "waveform"]
 
@@ -39,7 +39,7 @@ def test_predictions_equal_libopfs(isa, shared, dataset, name):
     ],
 )
 def test_matrix_and_stream_match_the_oracle(isa, monkeypatch, matrix_bytes, n, d, levels):
-    monkeypatch.setattr(_floats, "OPF_MATRIX_BYTES", matrix_bytes)
+    monkeypatch.setattr(floats, "OPF_MATRIX_BYTES", matrix_bytes)
     rng = np.random.default_rng(n)
     X = rng.integers(levels, size=(n + 50, d)).astype(float)
     y = (X[:, 0] + rng.integers(2, size=n + 50) > levels / 2).astype(int)

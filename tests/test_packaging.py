@@ -1,10 +1,12 @@
 """What ships beside the Python code. .ci/packaging tests the installs themselves."""
 
 import ast
+import os
 import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -30,8 +32,9 @@ def test_an_unbuilt_checkout_says_how_to_build(tmp_path):
     binaries = shutil.ignore_patterns("*.so", "*.pyd", "__pycache__")
     shutil.copytree(NATIVE.parent, tmp_path / "pyhyperopt", ignore=binaries)
     child = subprocess.run(
-        [sys.executable, "-S", "-E", "-c", "import pyhyperopt._native"],
+        [sys.executable, "-S", "-c", "import pyhyperopt._native"],  # -S hides an editable install
         cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": sysconfig.get_path("purelib")},
         capture_output=True,
         text=True,
     )

@@ -1,7 +1,7 @@
 /* Heap-Based Optimizer (Askari, Saeed and Younas, 2020). Agents sit in a heap like staff in a
  * hierarchy; each coordinate stays, follows the boss, or reacts to a colleague. */
 #include "algorithms/moves.h"
-#include "core/heap.h"
+#include "base/heap.h"
 
 enum { DEGREE, CYCLES };
 static const ho_option OPTIONS[] = {

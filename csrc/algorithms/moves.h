@@ -3,8 +3,8 @@
 #define HO_MOVES_H
 
 #include "algorithms/registry.h"
-#include "core/linear.h"
-#include "core/sort.h"
+#include "base/linear.h"
+#include "base/sort.h"
 
 /* The factor that Yang's programs, and those derived from them, put on a Levy step. */
 #define HO_LEVY_SCALE 0.01

@@ -1,7 +1,7 @@
 #ifndef HO_REGISTRY_H
 #define HO_REGISTRY_H
 
-#include "core/search.h"
+#include "search/search.h"
 
 /* One entry per algorithm; its file defines ho_<entry>. */
 #define HO_ALGORITHMS(X)                                                                           \

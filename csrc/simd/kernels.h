@@ -6,7 +6,7 @@
 #ifndef HO_KERNELS_H
 #define HO_KERNELS_H
 
-#include "core/platform.h"
+#include "base/platform.h"
 
 #define HO_MAX_ROWS ((size_t)1 << 24)
 enum { HO_MAX_BLOCK = 32, HO_PRIM_STEP = 64 };

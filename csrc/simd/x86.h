@@ -2,7 +2,7 @@
 #ifndef HO_X86_H
 #define HO_X86_H
 
-#include "core/platform.h"
+#include "base/platform.h"
 
 #include <immintrin.h>
 

@@ -1,5 +1,5 @@
 /* The linker's --wrap sends every allocation through here, to be counted or made to fail. */
-#include "core/system.h"
+#include "base/system.h"
 #include "tests/check.h"
 
 void *__real_malloc(size_t size);

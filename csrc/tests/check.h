@@ -2,7 +2,7 @@
 #ifndef CHECK_H
 #define CHECK_H
 
-#include "core/rng.h"
+#include "base/rng.h"
 
 #include <string.h>
 

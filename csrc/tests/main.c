@@ -1,7 +1,7 @@
 /* Runs the suites that are named, or else all but "large", which needs 9 GB of memory. */
 #include "tests/check.h"
 
-#include "core/memory.h"
+#include "base/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#include "core/heap.h"
-#include "core/sort.h"
+#include "base/heap.h"
+#include "base/sort.h"
 #include "tests/check.h"
 
 enum { MOST = 70 };

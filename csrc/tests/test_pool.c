@@ -1,5 +1,5 @@
-#include "core/pool.h"
-#include "core/system.h"
+#include "base/pool.h"
+#include "base/system.h"
 #include "tests/check.h"
 
 typedef struct {

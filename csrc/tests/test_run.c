@@ -1,5 +1,5 @@
 /* Every registered algorithm in every space, and what a run records. */
-#include "core/record.h"
+#include "run/record.h"
 #include "tests/check.h"
 
 enum { N = 3, BUDGET = 607 };

@@ -1,5 +1,5 @@
 /* Hypercomplex numbers, and the spaces that are built on them. */
-#include "core/space.h"
+#include "search/space.h"
 #include "tests/check.h"
 
 static double gap(const double *a, const double *b, size_t k)

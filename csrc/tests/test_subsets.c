@@ -1,4 +1,4 @@
-#include "fitness/subset.h"
+#include "search/subset.h"
 #include "tests/check.h"
 
 enum { MOST_UNITS = 7, MOST_MEMBERS = 600 };

@@ -1,5 +1,17 @@
 # One call into the library: its threads, Ctrl-C, its status, and its arrays.
 
+cdef extern from "<stdbool.h>":
+    ctypedef bint cbool "bool"
+
+cdef extern from "hyperopt.h" nogil:
+    ctypedef enum ho_status:
+        HO_OK, HO_ERR_ARGUMENT, HO_ERR_MEMORY, HO_ERR_OBJECTIVE, HO_ERR_INTERRUPTED, HO_ERR_MISMATCH
+
+    ctypedef struct ho_pool
+    ho_status ho_pool_new(size_t n, cbool (*interrupted)(void *) noexcept nogil, void *context, ho_pool **out)
+    void ho_pool_free(ho_pool *pool)
+
+
 cdef int check(ho_status status) except -1:
     if status == HO_ERR_MEMORY:
         raise MemoryError("pyhyperopt could not allocate its working memory.")

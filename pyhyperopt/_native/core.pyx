@@ -16,15 +16,17 @@ from cpython.pythread cimport (
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from pyhyperopt._native.library cimport *
-
 import numpy as np
 
 cnp.import_array()
 
 include "call.pxi"
 include "objective.pxi"
+include "subsets.pxi"
 include "run.pxi"
-include "fitness.pxi"
+include "judges.pxi"
+include "nearest.pxi"
+include "linear.pxi"
+include "trees.pxi"
 include "hypercomplex.pxi"
 include "rng.pxi"

@@ -1,5 +1,13 @@
 # Hypercomplex arithmetic on the rows of (n, 4 or 8) arrays.
 
+cdef extern from "hyperopt.h" nogil:
+    void ho_hyper_multiply(const double *a, const double *b, size_t k, double *out)
+    void ho_hyper_conjugate(const double *q, size_t k, double *out)
+    void ho_hyper_inverse(const double *q, size_t k, double *out)
+    double ho_hyper_norm(const double *q, size_t k, double p)
+    double ho_hyper_span(const double *q, size_t k, double p, double lower, double upper)
+
+
 def multiply(const double[:, ::1] a, const double[:, ::1] b, double[:, ::1] out):
     cdef Py_ssize_t i
     with nogil:

@@ -1,5 +1,36 @@
 # Everything that a run can evaluate, behind one C interface.
 
+cdef extern from "hyperopt.h" nogil:
+    ctypedef struct ho_batch:
+        const void *points
+        size_t count, length
+        const double *floors
+        cbool *bounded
+        double *values
+    ctypedef struct ho_objective:
+        ho_status (*evaluate)(void *context, const ho_batch *batch, ho_pool *pool) noexcept nogil
+        void *context
+        size_t max_batch, evals_per_poll
+    ctypedef struct ho_function:
+        double (*call)(double *x, size_t n, void *context) noexcept nogil
+        void *context
+    ho_objective ho_function_objective(ho_function *function, size_t n_threads)
+
+    ctypedef struct ho_benchmark:
+        const char *name
+        double lower, upper, argmin, minimum_per_variable
+    const ho_benchmark *ho_benchmark_at(size_t index)
+    ctypedef struct ho_shifted:
+        const ho_benchmark *benchmark
+        const double *shift
+    ho_objective ho_benchmark_objective(ho_shifted *shifted, size_t n_variables)
+
+    ctypedef struct ho_cache
+    ho_status ho_cache_new(ho_objective inner, size_t length, size_t bytes, ho_cache **out)
+    ho_objective ho_cache_objective(ho_cache *cache)
+    void ho_cache_free(ho_cache *cache)
+
+
 cdef class Objective:
     cdef ho_objective c
     cdef readonly size_t length, n_threads

@@ -1,6 +1,6 @@
 # The search's own random stream, so that tests can follow an algorithm draw by draw.
 
-cdef extern from "core/rng.h":
+cdef extern from "base/rng.h":
     ctypedef struct ho_rng:
         pass
     ho_rng ho_rng_seeded(uint64_t seed, uint64_t stream)

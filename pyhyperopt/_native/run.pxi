@@ -1,5 +1,65 @@
 # The registry and the ask/tell run.
 
+cdef extern from "hyperopt.h" nogil:
+    ctypedef int ho_stop
+    ctypedef int ho_space_kind
+    ctypedef struct ho_option:
+        const char *name
+        double fallback, low, high
+        cbool integer
+        const char *choices
+        const char *meaning
+    ctypedef struct ho_algorithm_info:
+        const char *name
+        const char *title
+        const ho_option *options
+        size_t n_options, min_agents
+        cbool one_at_a_time
+    const ho_algorithm_info *ho_algorithm_at(size_t index)
+
+    ctypedef struct ho_setting:
+        const char *name
+        double value
+    ctypedef struct ho_config:
+        const char *algorithm
+        const ho_setting *settings
+        size_t n_settings, n_agents
+        ho_space_kind space
+        double p_norm
+        size_t length
+        const double *lower
+        const double *upper
+        const ho_subset_rules *subsets
+        const void *starts
+        size_t n_starts
+        cbool maximize
+        uint64_t seed, max_evals, max_iter, patience
+        double max_time
+        const double *target
+        cbool keep_journal
+    ctypedef struct ho_milestone:
+        pass
+    ctypedef struct ho_entry:
+        pass
+    ctypedef struct ho_report:
+        const void *point
+        double value, raw, progress
+        uint64_t n_evals, n_iterations
+        size_t n_agents, n_history
+        ho_stop stop
+        const ho_milestone *history
+    ctypedef struct ho_run
+    ho_status ho_run_new(const ho_config *config, ho_run **out)
+    void ho_run_free(ho_run *run)
+    size_t ho_run_ask(ho_run *run, const void **points)
+    ho_status ho_run_tell(ho_run *run, const double *values, size_t count)
+    ho_status ho_run_advance(ho_run *run, const ho_objective *objective, ho_pool *pool, double seconds, cbool one_iteration)
+    ho_report ho_run_report(const ho_run *run)
+    cbool ho_run_front(const ho_run *run, size_t size, uint8_t *mask, double *raw)
+    size_t ho_run_take_journal(ho_run *run, const ho_entry **entries)
+    ho_status ho_run_replay(ho_run *run, const ho_entry *entries, size_t count)
+
+
 HISTORY = np.dtype([("nfev", np.int64), ("fun", np.float64)])
 STOPS = (None, "max_evals", "max_iter", "max_time", "target", "patience")
 
@@ -22,17 +82,6 @@ def algorithms():
         )
         info = ho_algorithm_at(len(found))
     return found
-
-
-cdef ho_subset_rules rules_of(dict subsets, size_t length) except *:
-    cdef ho_subset_rules rules
-    rules.transfer, rules.limit = subsets["transfer"], subsets["limit"]
-    rules.min_size, rules.max_size = subsets["min_size"], subsets["max_size"]
-    rules.unit_of = <const int32_t *>data_of(subsets.get("unit_of"), cnp.NPY_INT32, length)
-    rules.size_cost = <const double *>data_of(subsets.get("size_cost"), cnp.NPY_DOUBLE, length + 1)
-    rules.perfect, rules.weight = subsets.get("perfect", 0), subsets.get("weight", 0)
-    rules.log_offset = subsets.get("log_offset", 0)
-    return rules
 
 
 @cython.final

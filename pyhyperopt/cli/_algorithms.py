@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from pyhyperopt._registry import registry
+from pyhyperopt._search.registry import registry
 
 
 def run(arguments: Namespace) -> int:

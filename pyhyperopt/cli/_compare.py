@@ -7,7 +7,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from pyhyperopt import _checks, functions
+from pyhyperopt import functions
+from pyhyperopt._util import checks
 from pyhyperopt.cli import _inputs
 from pyhyperopt.cli._paths import check_outputs
 from pyhyperopt.study import compare
@@ -18,7 +19,7 @@ WRITERS = {"csv": "to_csv", "md": "to_markdown", "tex": "to_latex"}
 def _function(given: str) -> Any:
     name, _, dimensions = given.partition(":")
     known = {each.__name__: each for each in functions.ALL}
-    make = known[_checks.one_of("function", name, known)]
+    make = known[checks.one_of("function", name, known)]
     if not dimensions.isdigit():
         raise ValueError(f"function={given!r} needs its dimensions, as in {name}:10.")
     return make(int(dimensions))

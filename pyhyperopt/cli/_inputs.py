@@ -6,8 +6,8 @@ from argparse import Namespace
 from collections.abc import Iterable
 from typing import Any
 
-from pyhyperopt._readers import Dataset, read_table
-from pyhyperopt._text import listing
+from pyhyperopt._io.readers import Dataset, read_table
+from pyhyperopt._util.text import listing
 from pyhyperopt.cli._parser import READING, SEARCHING
 
 MEANS_NONE = (("scale", "none"), ("max_rows", "all"))

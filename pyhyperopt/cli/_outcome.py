@@ -11,10 +11,10 @@ from typing import Any
 import pandas as pd
 
 from pyhyperopt import __version__
-from pyhyperopt._html import html_figures, html_note, html_page, html_picture, html_text
-from pyhyperopt._readers import Dataset
-from pyhyperopt._tables import as_html, grid_of
-from pyhyperopt._text import listing, wrapped
+from pyhyperopt._io.readers import Dataset
+from pyhyperopt._report.html import html_figures, html_note, html_page, html_picture, html_text
+from pyhyperopt._report.tables import as_html, grid_of
+from pyhyperopt._util.text import listing, wrapped
 from pyhyperopt.fs import Assessment, Selection
 
 

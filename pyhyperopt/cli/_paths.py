@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from pyhyperopt._readers import FORMATS
+from pyhyperopt._io.readers import FORMATS
 
 
 def _same(first: Path, second: Path) -> bool:

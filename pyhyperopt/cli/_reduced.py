@@ -12,9 +12,9 @@ from typing import Any
 
 import pandas as pd
 
-from pyhyperopt._readers import Dataset
-from pyhyperopt._readers.amounts import GAP_AMONG_NUMBERS, amount, is_number
-from pyhyperopt._tables import inert
+from pyhyperopt._io.readers import Dataset
+from pyhyperopt._io.readers.amounts import GAP_AMONG_NUMBERS, amount, is_number
+from pyhyperopt._report.tables import inert
 
 ENDINGS = ("csv", "tsv", "xlsx")
 SHEET_ROWS, SHEET_COLUMNS, EXACT_DIGITS = 1_048_575, 16_384, 15

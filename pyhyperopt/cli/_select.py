@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from pyhyperopt import fs
-from pyhyperopt._readers import Dataset
-from pyhyperopt._readers.request import find
+from pyhyperopt._io.readers import Dataset
+from pyhyperopt._io.readers.request import find
 from pyhyperopt.cli import _inputs, _reduced
 from pyhyperopt.cli._outcome import Outcome
 from pyhyperopt.cli._parser import EXAMPLES

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._progress import Progress
-from pyhyperopt._text import listing, wrapped
+from pyhyperopt._util.progress import Progress
+from pyhyperopt._util.text import listing, wrapped
 from pyhyperopt.fs._holdout import Holdout, pooled_score
 from pyhyperopt.fs._search import prepare, search
 from pyhyperopt.fs._select import plan_for

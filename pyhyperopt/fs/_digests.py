@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyhyperopt._fingerprint import digest
+from pyhyperopt._util.digests import digest
 from pyhyperopt.fs._table import Table
 
 

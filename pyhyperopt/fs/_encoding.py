@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt import _floats
+from pyhyperopt._util import floats
 from pyhyperopt.fs._blocks import Part, parts_of
 from pyhyperopt.fs._categories import Numbers, as_numbers
 from pyhyperopt.fs._scaling import SCALERS
@@ -105,7 +105,7 @@ class _Encoder:
             self.varies[columns] = (raw[:, :n_fit] != raw[:, :1]).any(axis=1)
             as_given = raw[indicator[columns]]
             block, origin, spread = SCALERS[self.scale](raw, n_fit, hidden)
-            block -= _floats.centres(block[:, :n_fit]) if centred else origin
+            block -= floats.centres(block[:, :n_fit]) if centred else origin
             block /= np.where(spread > 0, spread, 1)
             block[indicator[columns]] = as_given
             block[identifier[columns]] = 0
@@ -141,12 +141,12 @@ def _from_csc(matrix: Any) -> SparseColumns:
 
 def encode(table: Table, rows: Rows, scale: str | None, n_fit: int | None = None) -> Encoded:
     """The given rows, in that order, for native fitness."""
-    _floats.check_rows(len(rows))
+    floats.check_rows(len(rows))
     encoder = _Encoder(table, rows, n_fit, scale)
     unit = 1.0
     if scale is None:  # scaled values are in range already; these need a pass to find theirs
-        unit = _floats.unit_for(max(np.abs(part.block).max() for part in encoder.parts(True)))
-    blocks = ((part, _floats.narrow(part.block, unit)) for part in encoder.parts(True))
+        unit = floats.unit_for(max(np.abs(part.block).max() for part in encoder.parts(True)))
+    blocks = ((part, floats.narrow(part.block, unit)) for part in encoder.parts(True))
     result: NDArray[np.float32] | SparseColumns
     if encoder.sparse:
         result = _from_csc(encoder.compress(blocks))

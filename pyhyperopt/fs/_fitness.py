@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyhyperopt import _checks
-from pyhyperopt._binary import Binary
 from pyhyperopt._native import core
-from pyhyperopt._objective import NativeObjective, useful_jobs
+from pyhyperopt._search.binary import Binary
+from pyhyperopt._search.objective import NativeObjective, useful_jobs
+from pyhyperopt._util import checks
 from pyhyperopt.fs._encoding import encode
 from pyhyperopt.fs._layout import laid_out
 from pyhyperopt.fs._model import Model, read_problem
@@ -21,7 +21,7 @@ from pyhyperopt.fs._native_judge import NativeJudge
 from pyhyperopt.fs._splits import Data, Splits, make_splits
 
 if TYPE_CHECKING:
-    from pyhyperopt._registry import Variant
+    from pyhyperopt._search.registry import Variant
     from pyhyperopt.fs._python_judge import PythonJudge
 
     Judge = NativeJudge | PythonJudge
@@ -88,7 +88,7 @@ class Fitness(NativeObjective):
         n_jobs: int | None = None,
         seed: Any = None,
     ) -> None:
-        seed = None if seed is None else _checks.seed_of(seed)
+        seed = None if seed is None else checks.seed_of(seed)
         data, model = read_problem(
             X,
             y,
@@ -102,7 +102,7 @@ class Fitness(NativeObjective):
         )
         rows = np.arange(data.table.n_rows)
         splits = make_splits(model.default_cv if cv is None else cv, data, rows, seed)
-        judge = make_judge(data, splits, model, seed=seed, n_jobs=_checks.jobs(n_jobs))
+        judge = make_judge(data, splits, model, seed=seed, n_jobs=checks.jobs(n_jobs))
         self._adopt(judge, data.table.n_features)
 
     def _adopt(self, judge: Judge, n_features: int) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._binary import ALWAYS, Binary
+from pyhyperopt._search.binary import ALWAYS, Binary
 from pyhyperopt.fs._penalty import Penalty
 from pyhyperopt.fs._table import Rows, Table
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pyhyperopt import _checks, _floats
-from pyhyperopt._metrics import NATIVE_METRICS
+from pyhyperopt._native.metrics import NATIVE_METRICS
+from pyhyperopt._util import checks, floats
 from pyhyperopt.fs._scaling import SCALERS
 from pyhyperopt.fs._splits import Data
 from pyhyperopt.fs._table import Table
@@ -68,7 +68,7 @@ class Model:
 
 def _task_of_estimator(estimator: Any) -> str | None:
     if isinstance(estimator, str):
-        _checks.one_of("estimator", estimator, NATIVE_ESTIMATORS)
+        checks.one_of("estimator", estimator, NATIVE_ESTIMATORS)
         return "classification" if estimator == "opf" else None
     if isinstance(estimator, type) or not (
         hasattr(estimator, "fit") and hasattr(estimator, "get_params")
@@ -107,7 +107,7 @@ def _task_of_scoring(scoring: Any) -> str | None:
         known = [*NATIVE_METRICS, *get_scorer_names()]
         if scoring not in known:
             raise ValueError(
-                f"scoring={scoring!r} is unknown.{_checks.suggestion(scoring, known)} Use one of "
+                f"scoring={scoring!r} is unknown.{checks.suggestion(scoring, known)} Use one of "
                 f"{', '.join(NATIVE_METRICS)}, or any scikit-learn scorer."
             )
     return "regression" if any(word in scoring for word in _REGRESSION_WORDS) else "classification"
@@ -126,8 +126,8 @@ def read_problem(
     every_row: bool,
 ) -> tuple[Data, Model]:
     """`every_row` says that no sample will be taken."""
-    _checks.one_of("scale", scale, SCALERS)
-    n_neighbors = _checks.whole("n_neighbors", n_neighbors)
+    checks.one_of("scale", scale, SCALERS)
+    n_neighbors = checks.whole("n_neighbors", n_neighbors)
     scoring = ALIASES.get(scoring, scoring) if isinstance(scoring, str) else scoring
     tasks = {_task_of_estimator(estimator), _task_of_scoring(scoring)} - {None}
     if len(tasks) > 1:
@@ -137,7 +137,7 @@ def read_problem(
         )
     table = Table(X)
     if every_row and isinstance(estimator, str):
-        _floats.check_rows(table.n_rows)
+        floats.check_rows(table.n_rows)
     check_aligned("y", y, table)
     check_aligned("groups", groups, table)
     target = read_target(y, table.n_rows, task, tasks.pop() if tasks else None)

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt import _floats
-from pyhyperopt._fingerprint import digest
-from pyhyperopt._machine import isa_cap, thread_count
-from pyhyperopt._metrics import NATIVE_METRICS
 from pyhyperopt._native import core
+from pyhyperopt._native.metrics import NATIVE_METRICS
+from pyhyperopt._util import floats
+from pyhyperopt._util.digests import digest
+from pyhyperopt._util.machine import isa_cap, thread_count
 from pyhyperopt.fs._encoding import Encoded
 from pyhyperopt.fs._model import NATIVE_ESTIMATORS, Model
 from pyhyperopt.fs._splits import Splits
@@ -64,7 +64,7 @@ class NativeJudge:
             "model": NATIVE_ESTIMATORS.index(model.estimator),
             "k": min(2 * k, available) if model.scoring == "neighbors" else k,
             "metric": NATIVE_METRICS.index(model.scoring),
-            "matrix_bytes": _floats.OPF_MATRIX_BYTES,
+            "matrix_bytes": floats.OPF_MATRIX_BYTES,
         }
         self._n_jobs = n_jobs
         self._idle: list[core.Scorer] = []  # each caller takes one, so threads can share a judge

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._metrics import NATIVE_METRICS
+from pyhyperopt._native.metrics import NATIVE_METRICS
 from pyhyperopt.fs._model import Model
 from pyhyperopt.fs._target import Target
 

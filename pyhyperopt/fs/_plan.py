@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt import _checks
-from pyhyperopt._binary import Binary
-from pyhyperopt._optimizer import Optimizer
-from pyhyperopt._registry import resolve
+from pyhyperopt._search.binary import Binary
+from pyhyperopt._search.optimizer import Optimizer
+from pyhyperopt._search.registry import resolve
+from pyhyperopt._util import checks
 from pyhyperopt.fs._limits import read_groups, read_starts
 from pyhyperopt.fs._model import Model, read_problem
 from pyhyperopt.fs._presets import PRESETS, Preset
@@ -75,30 +75,30 @@ def _model(X: Any, y: Any, preset: Preset, given: dict[str, Any]) -> tuple[Data,
 def _seed(given: dict[str, Any]) -> int:
     seed = given["seed"]
     if seed is None and given["checkpoint"] is not None:
-        from pyhyperopt._checkpoint import Checkpoint
+        from pyhyperopt._search.checkpoint import Checkpoint
 
         seed = Checkpoint(given["checkpoint"]).seed
-    return _checks.seed_of(seed)
+    return checks.seed_of(seed)
 
 
 def _max_rows(preset: Preset, given: Any) -> int | None:
     if isinstance(given, str):
-        _checks.one_of("max_rows", given, ("auto",))
+        checks.one_of("max_rows", given, ("auto",))
         return preset.max_rows
-    return None if given is None else _checks.whole("max_rows", given, 2)
+    return None if given is None else checks.whole("max_rows", given, 2)
 
 
 def _penalty(preset: Preset, given: Any) -> float | None:
     if given is None:
         return preset.penalty
-    if _checks.real("penalty", given, 0, 1) == 1:
+    if checks.real("penalty", given, 0, 1) == 1:
         raise ValueError("penalty=1 would ignore the score. Use a share below 1, such as 0.01.")
     return float(given)
 
 
 def make_plan(X: Any, y: Any, given: dict[str, Any]) -> Plan:
     """`given` has every keyword argument of `select`."""
-    preset = PRESETS[_checks.one_of("preset", given["preset"], PRESETS)]
+    preset = PRESETS[checks.one_of("preset", given["preset"], PRESETS)]
     search = _search_arguments(preset, given)
     data, model = _model(X, y, preset, given)
     table = data.table
@@ -123,6 +123,6 @@ def make_plan(X: Any, y: Any, given: dict[str, Any]) -> Plan:
         penalty=_penalty(preset, given["penalty"]),
         informed=preset.informed,
         seed=_seed(given),
-        n_jobs=_checks.jobs(given["n_jobs"]),
+        n_jobs=checks.jobs(given["n_jobs"]),
         search=search,
     )

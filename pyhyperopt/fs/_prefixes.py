@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._binary import ALWAYS, Binary
+from pyhyperopt._search.binary import ALWAYS, Binary
 from pyhyperopt.fs._exact import Indices
 
 

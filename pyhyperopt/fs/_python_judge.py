@@ -13,9 +13,9 @@ from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.utils.parallel import Parallel, delayed  # they carry its configuration along
 
-from pyhyperopt._fingerprint import digest, objective_fingerprint
 from pyhyperopt._native import core
-from pyhyperopt._variables import stable_repr
+from pyhyperopt._search.fingerprint import objective_fingerprint
+from pyhyperopt._util.digests import digest, stable_repr
 from pyhyperopt.fs._digests import table_digest, vector_digest
 from pyhyperopt.fs._encoding import scaled_matrix
 from pyhyperopt.fs._estimators import answer, estimator_for, fit, for_columns

@@ -9,7 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 from sklearn import metrics
 
-from pyhyperopt._metrics import LABEL_METRICS, label_score
+from pyhyperopt._native.metrics import LABEL_METRICS, label_score
 
 ANSWERS = ("predict", "predict_proba", "decision_function")
 OF_ONE_CLASS = ("f1", "precision", "recall", "jaccard")  # by default the class 1

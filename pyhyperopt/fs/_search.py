@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._optimizer import Optimizer
+from pyhyperopt._search.optimizer import Optimizer
 from pyhyperopt.fs._encoding import Encoded, encode
 from pyhyperopt.fs._fitness import Fitness, make_judge
 from pyhyperopt.fs._layout import laid_out, reordered

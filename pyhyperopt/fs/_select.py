@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from pyhyperopt import _checks
-from pyhyperopt._result import Result
+from pyhyperopt._search.result import Result
+from pyhyperopt._util import checks
 from pyhyperopt.fs._plan import Plan, make_plan
 from pyhyperopt.fs._search import prepare, search
 from pyhyperopt.fs._selection import Selection
@@ -111,5 +111,5 @@ DEFAULTS: dict[str, Any] = dict(select.__kwdefaults__ or {})
 
 def plan_for(caller: str, X: Any, y: Any, arguments: dict[str, Any]) -> Plan:
     """The plan for any of `select`'s keyword arguments."""
-    _checks.known_names(caller, arguments, DEFAULTS)
+    checks.known_names(caller, arguments, DEFAULTS)
     return make_plan(X, y, DEFAULTS | arguments)

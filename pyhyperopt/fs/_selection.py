@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._text import listing, wrapped
+from pyhyperopt._util.text import listing, wrapped
 from pyhyperopt.fs._table import Rows, Table, take_columns
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt import _checks
+from pyhyperopt._util import checks
 from pyhyperopt.fs._sampling import sample_rows
 from pyhyperopt.fs._table import Rows, Table
 from pyhyperopt.fs._target import Target
@@ -206,7 +206,7 @@ def reusable(cv: Any) -> Any:
 
 def _leaves_one_out(cv: Any, data: Data) -> bool:
     if isinstance(cv, str):
-        return bool(_checks.one_of("cv", cv, ("loo",)))
+        return bool(checks.one_of("cv", cv, ("loo",)))
     kind = type(cv).__name__
     return kind == "LeaveOneOut" or (kind == "LeaveOneGroupOut" and data.groups is not None)
 
@@ -217,7 +217,7 @@ def make_splits(
     """Splits of `rows`, or of a sample of them. Without a seed, k folds are scikit-learn's."""
     rng = np.random.default_rng([seed or 0, 1])
     if isinstance(cv, Integral):
-        cv = _checks.whole(name, cv, 2)
+        cv = checks.whole(name, cv, 2)
         if seed is None and data.groups is None:
             from sklearn.model_selection import KFold, StratifiedKFold
 
@@ -262,5 +262,5 @@ def outer_splits(outer: Any, cv: Any, data: Data, seed: int, name: str) -> Split
             cut = n_rows - max(1, round(float(outer) * n_rows))
             outer = [(np.arange(cut - cv.gap), np.arange(cut, n_rows))]
         else:
-            outer = TimeSeriesSplit(_checks.whole(name, outer, 2), gap=cv.gap)
+            outer = TimeSeriesSplit(checks.whole(name, outer, 2), gap=cv.gap)
     return make_splits(outer, data, np.arange(n_rows), seed, name=name)

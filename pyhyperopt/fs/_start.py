@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._binary import Binary
+from pyhyperopt._search.binary import Binary
 from pyhyperopt.fs import _rankings
 from pyhyperopt.fs._encoding import Encoded
 from pyhyperopt.fs._evidence import Grouping, weigh_columns

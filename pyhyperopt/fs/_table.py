@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt import _checks
-from pyhyperopt._binary import MAX_FEATURES
+from pyhyperopt._search.binary import MAX_FEATURES
+from pyhyperopt._util import checks
 
 Rows = NDArray[np.integer[Any]]
 
@@ -85,7 +85,7 @@ class Table:
                 )
             return int(column) % self.n_features
         if column not in self._position_of:
-            hint = _checks.suggestion(column, map(str, self.names))
+            hint = checks.suggestion(column, map(str, self.names))
             raise ValueError(f"{argument} names {column!r}, which is not a column of X.{hint}")
         return self._position_of[column]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt import _checks
+from pyhyperopt._util import checks
 from pyhyperopt.fs._table import Rows, Table, as_array
 
 TASKS = ("auto", "classification", "regression")
@@ -120,7 +120,7 @@ class Target:
 
 def read_target(y: Any, n_rows: int, task: str, implied: str | None) -> Target:
     """`implied` is the task that the estimator or the scoring can only do, if there is one."""
-    _checks.one_of("task", task, TASKS)
+    checks.one_of("task", task, TASKS)
     if implied and task not in ("auto", implied):
         raise ValueError(
             f"task={task!r}, but the estimator or scoring is for {implied}. Change one."

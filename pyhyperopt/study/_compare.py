@@ -10,8 +10,8 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from pyhyperopt import _checks
-from pyhyperopt._progress import Progress
+from pyhyperopt._util import checks
+from pyhyperopt._util.progress import Progress
 from pyhyperopt.fs._select import DEFAULTS
 from pyhyperopt.fs._splits import reusable
 from pyhyperopt.study._cell import Cell, Key, Record, key_of
@@ -31,11 +31,11 @@ NOT_PASSED_ON = ("algo", "seed", "n_jobs", "progress", "checkpoint")
 
 def _test_size(given: Any, preset: Any) -> Any:
     if isinstance(given, str):
-        _checks.one_of("test_size", given, ("auto",))
+        checks.one_of("test_size", given, ("auto",))
         return TEST_SIZES.get(str(preset), USUAL_TEST_SIZE)
     if not isinstance(given, Real | None):
         return reusable(given)
-    if given is not None and _checks.real("test_size", given, 0, 1) == 1:
+    if given is not None and checks.real("test_size", given, 0, 1) == 1:
         raise ValueError("test_size=1 leaves no rows to select on. Use a share such as 0.3.")
     return float(given or 0)
 
@@ -54,7 +54,7 @@ def _check_settings(caller: str, settings: dict[str, Any], known: list[str]) -> 
             )
         if isinstance(value, Iterator):
             raise TypeError(f"{name} is a generator, which only one run could use. Give a list.")
-    _checks.known_names(caller, settings, known)
+    checks.known_names(caller, settings, known)
 
 
 def _first_cells(
@@ -155,9 +155,9 @@ def compare(
     -------
     Study
     """
-    runs, n_jobs = _checks.whole("runs", runs), _checks.jobs(n_jobs)
-    bar = Progress(None if progress is None else _checks.flag("progress", progress), "compare")
-    entrants = read_entrants(algorithms, _checks.flag("baseline", baseline))
+    runs, n_jobs = checks.whole("runs", runs), checks.jobs(n_jobs)
+    bar = Progress(None if progress is None else checks.flag("progress", progress), "compare")
+    entrants = read_entrants(algorithms, checks.flag("baseline", baseline))
     listed = read_problems(problems, _test_size(test_size, settings.get("preset")))
     if (n_cells := runs * len(entrants) * len(listed)) > MOST_CELLS:
         raise ValueError(
@@ -166,7 +166,7 @@ def compare(
         )
     folder = None if out is None else Folder(out)
     old = None if folder is None else folder.read_manifest()
-    seed = old["seed"] if old and seed is None else _checks.seed_of(seed)
+    seed = old["seed"] if old and seed is None else checks.seed_of(seed)
     firsts = _first_cells(listed, entrants, settings, seed)
     settings = {name: each for name, each in settings.items() if not _is_default(name, each)}
     # Run by run, so that a study which is cut short is still balanced.

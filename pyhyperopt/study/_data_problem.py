@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._text import listing
-from pyhyperopt._variables import stable_repr
+from pyhyperopt._util.digests import stable_repr
+from pyhyperopt._util.text import listing
 from pyhyperopt.fs._categories import as_numbers
 from pyhyperopt.fs._digests import table_digest, vector_digest
 from pyhyperopt.fs._holdout import Holdout

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from pyhyperopt._registry import resolve
+from pyhyperopt._search.registry import resolve
 from pyhyperopt.fs._plan import BUDGETS
 from pyhyperopt.study._identity import identity, name_of
 

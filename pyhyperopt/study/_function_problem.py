@@ -8,10 +8,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from pyhyperopt._domain import domain_of, stable_repr
-from pyhyperopt._fingerprint import objective_fingerprint, with_digests
-from pyhyperopt._objective import NativeObjective, as_values, is_ioh, on_users_points, wants_maximum
-from pyhyperopt._optimizer import ARGUMENTS, Optimizer
+from pyhyperopt._search.domain import domain_of
+from pyhyperopt._search.fingerprint import objective_fingerprint
+from pyhyperopt._search.objective import (
+    NativeObjective,
+    as_values,
+    is_ioh,
+    on_users_points,
+    wants_maximum,
+)
+from pyhyperopt._search.optimizer import ARGUMENTS, Optimizer
+from pyhyperopt._util.digests import stable_repr, with_digests
 from pyhyperopt.fs._plan import BUDGETS
 from pyhyperopt.study._cell import Cell, Record
 from pyhyperopt.study._identity import identity

@@ -7,7 +7,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from pyhyperopt._tables import Entry, Grid, number
+from pyhyperopt._report.tables import Entry, Grid, number
 
 USUAL_DIGITS, MOST_DIGITS = 4, 14
 

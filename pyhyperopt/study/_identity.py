@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from pyhyperopt._domain import stable_repr
-from pyhyperopt._fingerprint import is_users_own, objective_fingerprint
+from pyhyperopt._search.fingerprint import is_users_own, objective_fingerprint
+from pyhyperopt._util.digests import stable_repr
 from pyhyperopt.fs._digests import vector_digest
 
 

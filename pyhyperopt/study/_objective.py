@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyhyperopt._binary import ALWAYS, Binary
-from pyhyperopt._domain import Domain
+from pyhyperopt._search.binary import ALWAYS, Binary
+from pyhyperopt._search.domain import Domain
 from pyhyperopt.fs._prefixes import prefixes
 from pyhyperopt.study._entrants import wanted_arguments
 

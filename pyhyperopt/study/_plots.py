@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyhyperopt._figures import axes, plain
+from pyhyperopt._report.figures import axes, plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pyhyperopt._objective import NativeObjective, bounds_of, is_ioh
+from pyhyperopt._search.objective import NativeObjective, bounds_of, is_ioh
 from pyhyperopt.study._data_problem import DataProblem
 from pyhyperopt.study._entrants import check_names
 from pyhyperopt.study._function_problem import FunctionProblem

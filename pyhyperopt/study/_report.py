@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pyhyperopt._html import (
+from pyhyperopt._report.html import (
     html_figures,
     html_folded,
     html_note,
@@ -15,7 +15,7 @@ from pyhyperopt._html import (
     html_picture,
     html_text,
 )
-from pyhyperopt._tables import as_html, grid_of
+from pyhyperopt._report.tables import as_html, grid_of
 from pyhyperopt.study._grid import results_grid
 
 if TYPE_CHECKING:

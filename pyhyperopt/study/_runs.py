@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyhyperopt import _checks, _tables
 from pyhyperopt._native import core
+from pyhyperopt._report import tables
+from pyhyperopt._util import checks
 from pyhyperopt.study._cell import Record, key_of
 from pyhyperopt.study._entrants import BASELINE
 from pyhyperopt.study._grid import digits_for
@@ -100,13 +101,13 @@ class Runs:
             for problem in means.index[means.index.map(by_problem) == metric]:
                 digits = digits_for(means.loc[problem])
                 scoring = f" ({self._scorings(problem)[0]})" if metric == "test_score" else ""
-                rows[problem + scoring] = [_tables.number(x, digits) for x in means.loc[problem]]
+                rows[problem + scoring] = [tables.number(x, digits) for x in means.loc[problem]]
             lines += [f"Mean {metric}:", pd.DataFrame(rows, list(means)).T.to_string()]
         return "\n".join(lines)
 
     def history(self, problem: str, algorithm: str, run: int) -> np.recarray[Any, Any]:
         """The best fitness so far in one run, with fields ``nfev`` and ``fun``."""
-        key = self._problem(problem), _checks.one_of("algorithm", algorithm, self.algorithms), run
+        key = self._problem(problem), checks.one_of("algorithm", algorithm, self.algorithms), run
         if key not in self._histories:
             raise ValueError(
                 f"{algorithm!r} has no finished run {run!r} on {problem!r}. See .runs."
@@ -117,7 +118,7 @@ class Runs:
     def _problem(self, problem: str | None) -> str:
         if problem is None and len(self.problems) == 1:
             return self.problems[0]
-        return str(_checks.one_of("problem", problem, self.problems))
+        return str(checks.one_of("problem", problem, self.problems))
 
     def _scorings(self, problem: str) -> list[str]:
         if "test_scoring" not in self.runs:
@@ -142,7 +143,7 @@ class Runs:
         )
 
     def _metric_by_problem(self, metric: str | None) -> dict[str, str]:
-        _checks.one_of("metric", metric, [*self.metrics, None])
+        checks.one_of("metric", metric, [*self.metrics, None])
         return {
             problem: metric or self._usual_metric(problem, runs)
             for problem, runs in self._finished.groupby("problem", sort=False)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._metrics import opf_accuracy
+from pyhyperopt._native.metrics import opf_accuracy
 
 SCORES = ("accuracy", "opf_accuracy", "precision", "sensitivity", "specificity", "f1")
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pyhyperopt import _checks, _tables
+from pyhyperopt._report import tables
+from pyhyperopt._util import checks
 from pyhyperopt.study import _plots, _statistics
 from pyhyperopt.study._entrants import BASELINE
 from pyhyperopt.study._folder import Folder, StudyError
@@ -61,7 +62,7 @@ class Study(Runs):
     def _test(self, test: str | None, problem: str) -> str:
         if test is None:
             return "signed-rank" if self._is_data(problem) else "rank-sum"
-        return str(_checks.one_of("test", test, _statistics.TESTS))
+        return str(checks.one_of("test", test, _statistics.TESTS))
 
     def summary(self) -> pd.DataFrame:
         """The mean and sample deviation of every metric, by problem and algorithm."""
@@ -76,7 +77,7 @@ class Study(Runs):
         The best are the algorithm with the best mean and all that it does not significantly beat,
         by Wilcoxon's test with Holm's correction.
         """
-        alpha, samples = _checks.real("alpha", alpha, 0, 1), self._samples(metric)
+        alpha, samples = checks.real("alpha", alpha, 0, 1), self._samples(metric)
         parts = {
             how: self._aggregated(samples, how).reindex(columns=self.algorithms)
             for how in ("mean", "std", "count")
@@ -103,8 +104,8 @@ class Study(Runs):
         ``p_holm`` is ``p`` corrected for the tests on that problem. ``outcome`` is "win", "tie" or
         "loss" for ``algorithm`` against ``other``.
         """
-        alpha = _checks.real("alpha", alpha, 0, 1)
-        _checks.one_of("reference", reference, [*self.algorithms, None])
+        alpha = checks.real("alpha", alpha, 0, 1)
+        checks.one_of("reference", reference, [*self.algorithms, None])
         rows = []
         for problem, losses in self._losses(metric).items():
             pairs = list(combinations(losses, 2))
@@ -139,20 +140,20 @@ class Study(Runs):
             entered.remove(BASELINE.label)  # it has no part in functions
         blocks = self._aggregated(losses, "mean") if len(losses) > 1 else losses.popitem()[1]
         return _statistics.friedman(
-            blocks.reindex(columns=entered), _checks.real("alpha", alpha, 0, 1)
+            blocks.reindex(columns=entered), checks.real("alpha", alpha, 0, 1)
         )
 
     def to_csv(self, path: Target = None, *, metric: str | None = None, **testing: Any) -> str:
         """`table` with a row for each problem and algorithm; also written to any `path`."""
         table = self.table(metric, **testing).stack(future_stack=True).reset_index()
         table.insert(2, "metric", table["problem"].map(self._metric_by_problem(metric)))
-        return _written(_tables.as_csv(table), path)
+        return _written(tables.as_csv(table), path)
 
     def runs_to_csv(self, path: Target = None) -> str:
         """`runs`, with names that a spreadsheet will not take for formulas."""
-        return _written(_tables.as_csv(self.runs), path)
+        return _written(tables.as_csv(self.runs), path)
 
-    def _grid(self, metric: str | None, transpose: bool, testing: dict[str, Any]) -> _tables.Grid:
+    def _grid(self, metric: str | None, transpose: bool, testing: dict[str, Any]) -> tables.Grid:
         grid = results_grid(self.table(metric, **testing), transpose)
         if note := self._power_note(metric, **testing):
             warnings.warn(note, stacklevel=3)
@@ -167,7 +168,7 @@ class Study(Runs):
         **testing: Any,
     ) -> str:
         """`table` as mean ± deviation with the best in bold; `transpose` swaps the sides."""
-        return _written(_tables.as_markdown(self._grid(metric, transpose, testing)), path)
+        return _written(tables.as_markdown(self._grid(metric, transpose, testing)), path)
 
     def to_latex(
         self,
@@ -178,7 +179,7 @@ class Study(Runs):
         **testing: Any,
     ) -> str:
         """As `to_markdown`: a tabular. Names outside Latin script need XeLaTeX or LuaLaTeX."""
-        return _written(_tables.as_latex(self._grid(metric, transpose, testing)), path)
+        return _written(tables.as_latex(self._grid(metric, transpose, testing)), path)
 
     def plot_convergence(self, problem: str | None = None, ax: Axes | None = None) -> Axes:
         """The median best fitness against evaluations, with quartiles. Figures need matplotlib."""

@@ -1,0 +1,24 @@
+/* The rules of a search over subsets. Include hyperopt.h, not this file. */
+#ifndef HYPEROPT_SUBSETS_H
+#define HYPEROPT_SUBSETS_H
+
+#include "hyperopt/base.h"
+
+typedef enum { HO_THRESHOLD, HO_S1, HO_S2, HO_S3, HO_S4, HO_V1, HO_V2, HO_V3, HO_V4 } ho_transfer;
+
+enum { HO_ALWAYS = -1 };
+
+typedef struct {
+    ho_transfer transfer;
+    double limit;              /* S and V positions lie in [-limit, limit] */
+    size_t min_size, max_size; /* in members; at least 1 */
+    /* NULL, or per member the unit (0, 1, ...) that it moves with, or HO_ALWAYS. */
+    const int32_t *unit_of;
+    /* With `size_cost` (length + 1 entries) the objective gives a score, and the run minimises
+     * g(weight (perfect - score)) + size_cost[size], where g is ln(loss + log_offset) if
+     * log_offset > 0 and otherwise the loss itself. */
+    const double *size_cost;
+    double perfect, weight, log_offset;
+} ho_subset_rules;
+
+#endif

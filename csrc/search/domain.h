@@ -1,0 +1,37 @@
+/* What a run searches, seen from both sides: positions for the algorithm, points (vectors or
+ * masks) for the objective, and the value that is minimised. */
+#ifndef HO_DOMAIN_H
+#define HO_DOMAIN_H
+
+#include "search/space.h"
+#include "search/subset.h"
+
+typedef struct {
+    ho_space space;
+    ho_subsets *subsets; /* NULL for a box */
+    double *variables;
+    size_t length, point_size;
+    double sign;
+} ho_domain;
+
+ho_status ho_domain_setup(ho_domain *domain, ho_arena *arena, const ho_config *config);
+/* Returns the size of a subset, and 0 for a vector. */
+size_t ho_domain_decode(ho_domain *domain, const double *position, void *point);
+/* False if `point` is not in the domain. */
+bool ho_domain_encode(ho_domain *domain, const void *point, double *position, size_t *size);
+
+HO_INLINE bool ho_domain_penalised(const ho_domain *domain)
+{
+    return domain->subsets && domain->subsets->rules.size_cost;
+}
+
+HO_INLINE double ho_domain_value(const ho_domain *domain, double raw, size_t size)
+{
+    return ho_domain_penalised(domain) ? ho_subsets_value(domain->subsets, raw, size)
+                                       : domain->sign * raw;
+}
+
+/* A score below which the value is sure to be above `cutoff`. */
+double ho_domain_floor(const ho_domain *domain, double cutoff, size_t size);
+
+#endif

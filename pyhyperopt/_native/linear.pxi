@@ -1,0 +1,1 @@
+# Native ridge and logistic regression.

@@ -1,0 +1,1 @@
+# Native gradient-boosted trees.

@@ -1,0 +1,1 @@
+"""Domains, objectives, the `Optimizer`, its `Result` and its checkpoints."""

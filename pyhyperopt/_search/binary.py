@@ -1,0 +1,145 @@
+"""Searching subsets of a set, as boolean masks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt._search.domain import Domain
+from pyhyperopt._util import checks
+
+TRANSFERS = ("threshold", "S1", "S2", "S3", "S4", "V1", "V2", "V3", "V4")
+MAX_FEATURES = 10_000_000
+ALWAYS = -1  # the unit of a member that is in every subset
+
+
+class Binary(Domain):
+    """The subsets of `n` members. The objective gets a boolean mask, never an empty one.
+
+    Parameters
+    ----------
+    n : int
+        Length of the mask.
+    transfer : str
+        "threshold" sets a bit when its position in [0, 1] is above 0.5. "S1" to "S4" and "V1" to
+        "V4" set it with a chance that the transfer function gives, drawn once per evaluation.
+    limit : float, optional
+        S and V positions lie in [-limit, limit]; by default 20 for S and 2 for V.
+    min_features, max_features : int, optional
+        Limits on the size of every subset that is evaluated.
+    keep : list of int, optional
+        Members that are in every subset.
+    feature_groups : list of lists of int, optional
+        Members that enter and leave together.
+    """
+
+    masks = True
+
+    def __init__(
+        self,
+        n: int,
+        transfer: str = "threshold",
+        *,
+        limit: float | None = None,
+        min_features: int | None = None,
+        max_features: int | None = None,
+        keep: Iterable[int] = (),
+        feature_groups: Iterable[Iterable[int]] = (),
+    ) -> None:
+        self.length = checks.whole("n", n, 1, MAX_FEATURES)
+        if isinstance(transfer, str):
+            transfer = {name.lower(): name for name in TRANSFERS}.get(transfer.lower(), transfer)
+        self.transfer: str = checks.one_of("transfer", transfer, TRANSFERS)
+        usual_limit = 2.0 if self.transfer.startswith("V") else 20.0
+        self.limit = usual_limit if limit is None else checks.positive("limit", limit)
+        self.min_features = (
+            1 if min_features is None else checks.whole("min_features", min_features)
+        )
+        self.max_features = self.length
+        if max_features is not None:
+            self.max_features = min(self.length, checks.whole("max_features", max_features))
+        self.unit_of = self._units(keep, feature_groups)
+        self._check_sizes()
+
+    def __repr__(self) -> str:
+        return f"Binary({self.length}, transfer={self.transfer!r})"
+
+    def _members(self, name: str, given: Iterable[int]) -> list[int]:
+        return [checks.whole(f"an index in {name}", each, 0, self.length - 1) for each in given]
+
+    def _units(self, keep: Iterable[int], groups: Iterable[Iterable[int]]) -> NDArray[np.int32]:
+        leader = np.arange(self.length)
+        grouped = np.zeros(self.length, bool)
+        for group in groups:
+            members = np.unique(np.array(self._members("feature_groups", group), dtype=np.intp))
+            if grouped[members].any():
+                raise ValueError(
+                    f"Column {members[grouped[members]][0]} is in two feature_groups. Merge them."
+                )
+            grouped[members], leader[members] = True, members[:1]
+        free = ~np.isin(leader, leader[self._members("keep", keep)])
+        unit_of = np.full(self.length, ALWAYS, np.int32)
+        unit_of[free] = np.unique(leader[free], return_inverse=True)[1]
+        return unit_of
+
+    def _check_sizes(self) -> None:
+        least, most = self.min_features, self.max_features
+        kept = int((self.unit_of == ALWAYS).sum())
+        if least > self.length:
+            raise ValueError(f"min_features={least} exceeds the {self.length} columns. Lower it.")
+        if least > most:
+            raise ValueError(f"min_features={least} exceeds max_features={most}. Swap them.")
+        if kept > most:
+            raise ValueError(
+                f"keep forces {kept} columns, groups included, but max_features={most}. "
+                "Raise max_features or keep fewer."
+            )
+        weights = np.bincount(self.unit_of[self.unit_of >= 0])
+        if weights.max(initial=1) == 1:
+            return
+        reachable = 1 << kept  # bit t: some choice of units has t members
+        for weight in weights.tolist():
+            reachable = (reachable | reachable << weight) & ((2 << most) - 1)
+            if reachable >> least:
+                return
+        raise ValueError(
+            f"No choice of whole feature_groups has from min_features={least} to "
+            f"max_features={most} columns. Widen the limits or split a group."
+        )
+
+    def config(self) -> dict[str, Any]:
+        one_each = np.array_equal(self.unit_of, np.arange(self.length))
+        subsets = {
+            "transfer": TRANSFERS.index(self.transfer),
+            "limit": self.limit,
+            "min_size": self.min_features,
+            "max_size": self.max_features,
+            "unit_of": None if one_each else self.unit_of,
+        }
+        return {"length": self.length, "subsets": subsets}
+
+    def starts(self, x0: Any) -> NDArray[Any]:
+        rows = self._rows(x0)
+        if not np.isin(rows, (0, 1)).all():
+            raise ValueError("x0 must be a boolean mask, or a list of masks.")
+        masks = rows.astype(bool)
+        free = self.unit_of >= 0
+        for mask in masks:
+            if not self.min_features <= mask.sum() <= self.max_features:
+                raise ValueError(
+                    f"x0 selects {mask.sum()} columns, but min_features={self.min_features} and "
+                    f"max_features={self.max_features}. Change x0 or the limits."
+                )
+            if not mask[~free].all():
+                raise ValueError("x0 lacks a column that keep forces. Add it to x0.")
+            if np.isin(self.unit_of[free & ~mask], self.unit_of[free & mask]).any():
+                raise ValueError(
+                    "x0 splits one of the feature_groups. Take it whole or not at all."
+                )
+        return masks
+
+    def store(self, point: NDArray[Any]) -> dict[str, Any]:
+        return {"members": np.flatnonzero(point).tolist(), "of": self.length}
