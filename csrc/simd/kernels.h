@@ -75,7 +75,13 @@ typedef struct {
     float key, id;
 } ho_closest;
 
+/* The other judges keep their loops beside their code. */
+typedef struct ho_linear_kernels ho_linear_kernels;
+typedef struct ho_trees_kernels ho_trees_kernels;
+
 typedef struct {
+    const ho_linear_kernels *linear;
+    const ho_trees_kernels *trees;
     size_t tile, block;
     /* Copies up to 64 columns of `rows`, from a multiple of 64, into the reference. */
     void (*pack)(const ho_view *view, size_t first_column, const int32_t *rows, bool consecutive,

@@ -11,6 +11,9 @@ typedef __mmask16 flags;
 HO_INLINE vec vec_load(const float *p) { return _mm512_loadu_ps(p); }
 HO_INLINE void vec_store(float *p, vec a) { _mm512_storeu_ps(p, a); }
 HO_INLINE vec vec_splat(float x) { return _mm512_set1_ps(x); }
+HO_INLINE vec vec_add(vec a, vec b) { return _mm512_add_ps(a, b); }
+HO_INLINE vec vec_mul(vec a, vec b) { return _mm512_mul_ps(a, b); }
+HO_INLINE vec vec_div(vec a, vec b) { return _mm512_div_ps(a, b); }
 HO_INLINE vec vec_sub(vec a, vec b) { return _mm512_sub_ps(a, b); }
 HO_INLINE vec vec_fma(vec a, vec b, vec c) { return _mm512_fmadd_ps(a, b, c); }
 HO_INLINE vec vec_min(vec a, vec b) { return _mm512_min_ps(a, b); }

@@ -12,7 +12,12 @@ enum { BLOCK = 2 * LANES }; /* queries that share each load of a training row */
 #include "simd/vote_body.h"
 #include "simd/tree_body.h"
 
+#include "judges/linear/kernels_body.h"
+#include "judges/trees/kernels_body.h"
+
 const ho_kernels KERNELS = {
+    .linear = &linear_kernels,
+    .trees = &trees_kernels,
     .tile = TILE,
     .block = BLOCK,
     .pack = pack,

@@ -11,6 +11,9 @@ typedef uint32x4_t flags;
 HO_INLINE vec vec_load(const float *p) { return vld1q_f32(p); }
 HO_INLINE void vec_store(float *p, vec a) { vst1q_f32(p, a); }
 HO_INLINE vec vec_splat(float x) { return vdupq_n_f32(x); }
+HO_INLINE vec vec_add(vec a, vec b) { return vaddq_f32(a, b); }
+HO_INLINE vec vec_mul(vec a, vec b) { return vmulq_f32(a, b); }
+HO_INLINE vec vec_div(vec a, vec b) { return vdivq_f32(a, b); }
 HO_INLINE vec vec_sub(vec a, vec b) { return vsubq_f32(a, b); }
 HO_INLINE vec vec_fma(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
 HO_INLINE vec vec_min(vec a, vec b) { return vminq_f32(a, b); }

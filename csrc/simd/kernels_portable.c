@@ -54,6 +54,9 @@ HO_INLINE float sum_bytes(float bytes)
 HO_INLINE vec vec_load(const float *p) { EACH_LANE(vec, p[i]); }
 HO_INLINE void vec_store(float *p, vec a) { memcpy(p, a.lane, sizeof a.lane); }
 HO_INLINE vec vec_splat(float x) { EACH_LANE(vec, x); }
+HO_INLINE vec vec_add(vec a, vec b) { EACH_LANE(vec, a.lane[i] + b.lane[i]); }
+HO_INLINE vec vec_mul(vec a, vec b) { EACH_LANE(vec, a.lane[i] * b.lane[i]); }
+HO_INLINE vec vec_div(vec a, vec b) { EACH_LANE(vec, a.lane[i] / b.lane[i]); }
 HO_INLINE vec vec_sub(vec a, vec b) { EACH_LANE(vec, a.lane[i] - b.lane[i]); }
 HO_INLINE vec vec_fma(vec a, vec b, vec c)
 {
