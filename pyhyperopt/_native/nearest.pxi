@@ -23,6 +23,7 @@ cdef extern from "hyperopt.h" nogil:
     void ho_scorer_free(ho_scorer *scorer)
     ho_objective ho_scorer_objective(ho_scorer *scorer)
     ho_status ho_scorer_neighbors(ho_scorer *scorer, const uint8_t *mask, ho_pool *pool, int32_t *rows)
+    ho_status ho_scorer_predict(ho_scorer *scorer, const uint8_t *mask, size_t n_voters, ho_pool *pool, double *predictions)
     ho_status ho_opf_train(const ho_table *table, const int32_t *labels, size_t matrix_bytes, ho_isa cap, ho_pool *pool, float *costs)
     ctypedef struct ho_forest
     ho_status ho_forest_new(const ho_table *table, const float *costs, ho_isa cap, ho_pool *pool, ho_forest **out)
@@ -36,7 +37,7 @@ cdef class Scorer(Objective):
 
     cdef ho_scorer *scorer
     cdef object borrowed
-    cdef size_t n_entries, k
+    cdef size_t n_entries, k, n_outputs
 
     def __init__(
         self, *, table, spans, labels, size_t n_classes, targets, groups, folds, bint pooled,
@@ -64,6 +65,7 @@ cdef class Scorer(Objective):
 
         self.borrowed = table, spans, labels, targets, groups, tuple(folds), fold_memory
         self.length, self.n_threads, self.kind, self.k = config.n_features, n_threads, cnp.NPY_BOOL, k
+        self.n_outputs = max(n_classes, 1)
         check(ho_scorer_new(&config, n_threads, &self.scorer))
         self.c = ho_scorer_objective(self.scorer)
 
@@ -81,6 +83,18 @@ cdef class Scorer(Objective):
             status = ho_scorer_neighbors(self.scorer, bits, call.pool, out)
         call.finish(status)
         return rows
+
+    def predict(self, mask, size_t n_neighbors=0):
+        """Each test row's shares of the votes, or its one value; by default all k neighbours vote."""
+        cdef const uint8_t *bits = <const uint8_t *>data_of(mask, cnp.NPY_BOOL, self.length)
+        cdef cnp.ndarray predictions = np.zeros((self.n_entries, self.n_outputs))
+        cdef double *out = <double *>cnp.PyArray_DATA(predictions)
+        cdef Call call = Call(self.n_threads)
+        cdef ho_status status
+        with nogil:
+            status = ho_scorer_predict(self.scorer, bits, n_neighbors or self.k, call.pool, out)
+        call.finish(status)
+        return predictions
 
 
 def opf_train(table, labels, size_t matrix_bytes, int isa_cap, size_t n_threads):

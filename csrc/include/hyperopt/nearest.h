@@ -33,6 +33,10 @@ void ho_scorer_free(ho_scorer *scorer);
 ho_objective ho_scorer_objective(ho_scorer *scorer);
 /* The k nearest training rows of each test row, fold after fold, nearest first. */
 ho_status ho_scorer_neighbors(ho_scorer *scorer, const uint8_t *mask, ho_pool *pool, int32_t *rows);
+/* What the nearest `n_voters` <= k say of each test row, fold after fold: each class's share of the
+ * votes, or one mean target. */
+ho_status ho_scorer_predict(ho_scorer *scorer, const uint8_t *mask, size_t n_voters, ho_pool *pool,
+                            double *predictions);
 
 /* Supervised Optimum-Path Forest. Training gives each row its path cost (a squared distance). */
 ho_status ho_opf_train(const ho_table *table, const int32_t *labels, size_t matrix_bytes,

@@ -81,6 +81,21 @@ HO_INLINE double mean_target(const neighborhood *n, const double *targets)
     return sum / (double)count;
 }
 
+static void predict(const ho_fitness_config *config, const neighborhood *n, size_t entry,
+                    double *predictions)
+{
+    if (config->metric >= HO_R2) {
+        predictions[entry] = mean_target(n, config->targets);
+        return;
+    }
+    double *shares = predictions + entry * config->n_classes;
+    size_t count = 0;
+    for (size_t c = 0; c < config->n_classes; c++) shares[c] = 0;
+    for (; exists(n, count); count++) shares[config->labels[neighbor(n, count)]]++;
+    for (size_t c = 0; count > 0 && c < config->n_classes; c++) shares[c] /= (double)count;
+}
+
+static bool wants_score(const ho_request *r) { return !r->neighbors && !r->predictions; }
 static bool sums_row_losses(ho_metric metric) { return metric <= HO_NEIGHBORS; }
 
 /* Returns the entry's loss if the metric sums them, and otherwise files its prediction. */
@@ -90,6 +105,12 @@ HO_INLINE int64_t judge(const evaluation *e, const neighborhood *n, size_t entry
     if (e->request->neighbors) {
         for (size_t rank = 0; rank < n->k; rank++)
             e->request->neighbors[entry * n->k + rank] = exists(n, rank) ? neighbor(n, rank) : -1;
+        return 0;
+    }
+    if (e->request->predictions) {
+        neighborhood voters = *n;
+        voters.k = e->request->n_voters;
+        predict(config, &voters, entry, e->request->predictions);
         return 0;
     }
     switch (config->metric) {
@@ -254,7 +275,7 @@ static ho_status score_fold(evaluation *e, ho_team team, const ho_view *coarse)
 
 static bool worth_screening(const evaluation *e)
 {
-    if (e->request->neighbors || !ho_screen_suits(&e->scorer->screen, &e->view)) return false;
+    if (!wants_score(e->request) || !ho_screen_suits(&e->scorer->screen, &e->view)) return false;
     if (e->workspace->screen_rests == 0) return true;
     e->workspace->screen_rests--;
     return false;
@@ -322,11 +343,11 @@ ho_status ho_evaluate(const ho_scorer *scorer, ho_workspace *workspace, ho_team 
         }
         HO_TRY(status);
         total_loss += loss;
-        if (!config->pooled && !request->neighbors)
+        if (!config->pooled && wants_score(request))
             workspace->fold_scores[f] =
                 score_entries(scorer, workspace, e.first_entry, e.fold->n_test, loss);
     }
-    if (!request->neighbors)
+    if (wants_score(request))
         request->score = config->pooled
                              ? score_entries(scorer, workspace, 0, scorer->n_entries, total_loss)
                              : ho_mean_of_folds(workspace->fold_scores, config->n_folds);

@@ -196,3 +196,12 @@ ho_status ho_scorer_neighbors(ho_scorer *scorer, const uint8_t *mask, ho_pool *p
     ho_request request = {.mask = mask, .floor = -INFINITY, .neighbors = rows};
     return serve(scorer, ho_whole_pool(pool), &request);
 }
+
+ho_status ho_scorer_predict(ho_scorer *scorer, const uint8_t *mask, size_t n_voters, ho_pool *pool,
+                            double *predictions)
+{
+    if (n_voters == 0 || n_voters > scorer->config.k) return HO_ERR_ARGUMENT;
+    ho_request request = {
+        .mask = mask, .floor = -INFINITY, .predictions = predictions, .n_voters = n_voters};
+    return serve(scorer, ho_whole_pool(pool), &request);
+}

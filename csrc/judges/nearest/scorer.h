@@ -41,11 +41,13 @@ struct ho_scorer {
     size_t tally_stride;
 };
 
-/* Scores one mask. With `neighbors`, lists each entry's neighbours there instead. */
+/* Scores one mask, or else lists each entry's `neighbors`, or its `predictions`. */
 typedef struct {
     const uint8_t *mask;
     double floor;
     int32_t *neighbors;
+    double *predictions;
+    size_t n_voters;
     double score;
     bool bounded;
 } ho_request;
