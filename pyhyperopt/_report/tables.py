@@ -30,6 +30,10 @@ class Entry:
     text: str
     bold: bool = False
 
+    @property
+    def line(self) -> str:
+        return "".join(each if each.isprintable() else " " for each in self.text)
+
 
 Grid = list[list[Entry]]  # the first row and the first column are headings
 
@@ -50,11 +54,7 @@ def grid_of(frame: pd.DataFrame) -> Grid:
 
 
 def _texts(grid: Grid, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-    def text(entry: Entry) -> str:
-        line = "".join(each if each.isprintable() else " " for each in entry.text)
-        return (bold if entry.bold else "%s") % escape(line)
-
-    return [list(map(text, row)) for row in grid]
+    return [[(bold if each.bold else "%s") % escape(each.line) for each in row] for row in grid]
 
 
 def as_markdown(grid: Grid) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pyhyperopt.study._entrants import Entrant
 
 if TYPE_CHECKING:
-    from pyhyperopt.study._problems import Problem
+    from pyhyperopt.study.problems import Problem
 
 Key = tuple[str, str, int]  # problem, algorithm, run
 Record = dict[str, Any]

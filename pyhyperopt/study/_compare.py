@@ -17,11 +17,11 @@ from pyhyperopt.fs._splits import reusable
 from pyhyperopt.study._cell import Cell, Key, Record, key_of
 from pyhyperopt.study._data_problem import DataProblem
 from pyhyperopt.study._entrants import Entrant, read_entrants
-from pyhyperopt.study._folder import Folder, as_json
-from pyhyperopt.study._manifest import check_same_study, make_manifest, merged
-from pyhyperopt.study._problems import Problem, read_problems
 from pyhyperopt.study._study import Study
 from pyhyperopt.study._workers import run_cells
+from pyhyperopt.study.problems import Problem, read_problems
+from pyhyperopt.study.store.folder import Folder, as_json
+from pyhyperopt.study.store.manifest import check_same_study, make_manifest, merged
 
 MOST_CELLS = 1_000_000
 TEST_SIZES = {"hypercomplex": 0.5}  # by preset

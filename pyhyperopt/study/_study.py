@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from pyhyperopt._io.atomic import write_atomically
 from pyhyperopt._report import tables
 from pyhyperopt._util import checks
-from pyhyperopt.study import _plots, _statistics
 from pyhyperopt.study._entrants import BASELINE
-from pyhyperopt.study._folder import Folder, StudyError
-from pyhyperopt.study._grid import results_grid
-from pyhyperopt.study._runs import Runs
+from pyhyperopt.study.analysis import plots, statistics
+from pyhyperopt.study.analysis.grid import results_grid
+from pyhyperopt.study.analysis.runs import Runs
+from pyhyperopt.study.store.folder import Folder, StudyError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +28,7 @@ Target = str | os.PathLike[str] | None
 
 def _written(text: str, path: Target) -> str:
     if path is not None:
-        Path(path).expanduser().write_text(text, "utf-8", "backslashreplace", newline="")
+        write_atomically(path, text.encode("utf-8", "backslashreplace"))
     return text
 
 
@@ -51,8 +52,8 @@ class Study(Runs):
         for problem, values in self._losses(metric).items():
             n_runs, n_tests = int(values.count().max()), values.shape[1] - 1
             kind = self._test(test, problem)
-            hopeless = n_tests * _statistics.least_p(kind, n_runs) >= alpha  # ties aside
-            if hopeless and len(_statistics.best(values, kind, alpha)) > n_tests:
+            hopeless = n_tests * statistics.least_p(kind, n_runs) >= alpha  # ties aside
+            if hopeless and len(statistics.best(values, kind, alpha)) > n_tests:
                 return (
                     f"With {n_runs} run(s) on {problem!r} no difference can be significant, so all "
                     "entrants are bold. Do more runs."
@@ -62,7 +63,7 @@ class Study(Runs):
     def _test(self, test: str | None, problem: str) -> str:
         if test is None:
             return "signed-rank" if self._is_data(problem) else "rank-sum"
-        return str(checks.one_of("test", test, _statistics.TESTS))
+        return str(checks.one_of("test", test, statistics.TESTS))
 
     def summary(self) -> pd.DataFrame:
         """The mean and sample deviation of every metric, by problem and algorithm."""
@@ -87,7 +88,7 @@ class Study(Runs):
         parts["failed"] = failed.reindex_like(parts["runs"]).fillna(0).astype(int)
         parts["best"] = parts["runs"] < 0
         for problem, losses in self._losses(metric).items():
-            best = _statistics.best(losses, self._test(test, problem), alpha)
+            best = statistics.best(losses, self._test(test, problem), alpha)
             parts["best"].loc[problem, best] = True
         return pd.concat(parts, axis=1)
 
@@ -112,9 +113,9 @@ class Study(Runs):
             if reference is not None:
                 others = losses.columns.drop(reference) if reference in losses else []
                 pairs = [(reference, other) for other in others]
-            tested = _statistics.pairwise(losses, pairs, self._test(test, problem), alpha)
+            tested = statistics.pairwise(losses, pairs, self._test(test, problem), alpha)
             rows += [(problem, *row) for row in tested]
-        return pd.DataFrame(rows, columns=["problem", *_statistics.COLUMNS])
+        return pd.DataFrame(rows, columns=["problem", *statistics.COLUMNS])
 
     def win_tie_loss(
         self,
@@ -132,14 +133,14 @@ class Study(Runs):
         names = pd.Index([each for each in self.algorithms if each != reference], name="algorithm")
         return pd.DataFrame({how: [counts[each, how] for each in names] for how in mirrored}, names)
 
-    def friedman(self, metric: str | None = None, *, alpha: float = 0.05) -> _statistics.Friedman:
+    def friedman(self, metric: str | None = None, *, alpha: float = 0.05) -> statistics.Friedman:
         """Ranks the algorithms by their mean on each problem; with one problem, run by run."""
         losses = self._losses(metric)
         entered = list(self.runs.loc[self.runs["problem"].isin(losses), "algorithm"].unique())
         if BASELINE.label in entered and not all(map(self._is_data, losses)):
             entered.remove(BASELINE.label)  # it has no part in functions
         blocks = self._aggregated(losses, "mean") if len(losses) > 1 else losses.popitem()[1]
-        return _statistics.friedman(
+        return statistics.friedman(
             blocks.reindex(columns=entered), checks.real("alpha", alpha, 0, 1)
         )
 
@@ -183,33 +184,33 @@ class Study(Runs):
 
     def plot_convergence(self, problem: str | None = None, ax: Axes | None = None) -> Axes:
         """The median best fitness against evaluations, with quartiles. Figures need matplotlib."""
-        return _plots.convergence(self, problem, ax)
+        return plots.convergence(self, problem, ax)
 
     def plot_box(
         self, problem: str | None = None, metric: str | None = None, ax: Axes | None = None
     ) -> Axes:
         """The spread of a metric over the runs."""
-        return _plots.box(self, problem, metric, ax)
+        return plots.box(self, problem, metric, ax)
 
     def plot_tradeoff(
         self, problem: str | None = None, metric: str | None = None, ax: Axes | None = None
     ) -> Axes:
         """Columns kept against accuracy, or against another metric."""
-        return _plots.tradeoff(self, problem, metric, ax)
+        return plots.tradeoff(self, problem, metric, ax)
 
     def plot_time(self, problem: str | None = None, ax: Axes | None = None) -> Axes:
         """Mean seconds per run, on one problem or over all."""
-        return _plots.time(self, problem, ax)
+        return plots.time(self, problem, ax)
 
     def plot_critical_difference(
         self, metric: str | None = None, ax: Axes | None = None, *, alpha: float = 0.05
     ) -> Axes:
         """Mean ranks from `friedman`; a bar joins algorithms that do not differ significantly."""
-        return _plots.critical_difference(self.friedman(metric, alpha=alpha), alpha, ax)
+        return plots.critical_difference(self.friedman(metric, alpha=alpha), alpha, ax)
 
     def report(self, path: str | os.PathLike[str], *, metric: str | None = None) -> Path:
         """Write one self-contained HTML page with tables, figures, versions and seeds."""
-        from pyhyperopt.study._report import page
+        from pyhyperopt.study.analysis.report import page
 
         _written(page(self, metric), path)
         return Path(path).expanduser()

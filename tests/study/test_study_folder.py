@@ -14,6 +14,7 @@ from sklearn.datasets import load_iris
 from sklearn.naive_bayes import GaussianNB
 
 import pyhyperopt as ph
+from pyhyperopt._io.log import as_plain_json, decode
 from pyhyperopt.study import StudyError, compare, load
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "study-v1"
@@ -196,8 +197,8 @@ def copied(tmp_path):
 
 def test_a_newer_format_is_refused(copied):
     manifest = copied / "study.json"
-    manifest.write_text(manifest.read_text().replace('"version": 1', '"version": 2'))
-    with pytest.raises(StudyError, match=r"version 2.*Upgrade"):
+    manifest.write_bytes(as_plain_json(decode(manifest.read_bytes()) | {"version": 99}))
+    with pytest.raises(StudyError, match=r"version 99.*Upgrade"):
         load(copied)
 
 

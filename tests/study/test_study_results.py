@@ -16,8 +16,8 @@ from scipy import stats
 from sklearn.datasets import load_iris
 
 from pyhyperopt.study import Study, compare, load
-from pyhyperopt.study._plots import cliques
-from pyhyperopt.study._statistics import holm
+from pyhyperopt.study.analysis.plots import cliques
+from pyhyperopt.study.analysis.statistics import holm
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "study-v1"
 NAMES = [
@@ -224,7 +224,7 @@ def test_without_matplotlib_the_report_has_its_tables(tmp_path):
     "gaps", [[1, 1, -2, 3, 3, 3, 5], [1, -2, 3, 4, 5, -6, 7, 8, 9, 10, 11, 12, 13], [-1, 1]]
 )
 def test_small_signed_rank_tests_equal_scipys(gaps):
-    from pyhyperopt.study._statistics import signed_rank
+    from pyhyperopt.study.analysis.statistics import signed_rank
 
     p, _ = signed_rank(pd.Series(gaps, dtype=float), pd.Series([0.0] * len(gaps)))
     assert p == pytest.approx(stats.wilcoxon(gaps).pvalue)

@@ -8,8 +8,8 @@ from typing import Any
 from pyhyperopt._search.objective import NativeObjective, bounds_of, is_ioh
 from pyhyperopt.study._data_problem import DataProblem
 from pyhyperopt.study._entrants import check_names
-from pyhyperopt.study._function_problem import FunctionProblem
 from pyhyperopt.study._identity import name_of
+from pyhyperopt.study.problems.function import FunctionProblem
 
 Problem = DataProblem | FunctionProblem
 

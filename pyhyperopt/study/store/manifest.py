@@ -10,8 +10,8 @@ from typing import Any
 
 import pyhyperopt
 from pyhyperopt.study._cell import Cell, Key, Record, derived_seed, key_of
-from pyhyperopt.study._folder import StudyError, as_json
 from pyhyperopt.study._identity import identity
+from pyhyperopt.study.store.folder import StudyError, as_json
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "joblib")
 

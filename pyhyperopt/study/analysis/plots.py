@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-    from pyhyperopt.study._statistics import Friedman
     from pyhyperopt.study._study import Study
+    from pyhyperopt.study.analysis.statistics import Friedman
 
 CURVE_POINTS = 200
 MOST_BANDS = 6  # more would hide the curves

@@ -1,0 +1,1 @@
+"""A study on disk, and whether a new call may add to it."""
