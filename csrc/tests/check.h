@@ -30,7 +30,9 @@ void fail_allocation_after(int64_t n_allowed);
 bool allocation_failed(void);
 
 #define SUITES(X)                                                                                  \
-    X(rng) X(heap) X(spaces) X(subsets) X(cache) X(pool) X(run) X(kernels) X(threads) X(allocation)
+    X(rng)                                                                                         \
+    X(heap) X(spaces) X(subsets) X(archive) X(cache) X(pool) X(run) X(kernels) X(threads)          \
+        X(allocation)
 #define DECLARE_SUITE(name) void name##_suite(void);
 SUITES(DECLARE_SUITE)
 DECLARE_SUITE(large)
