@@ -1,5 +1,9 @@
 #include "judges/metrics.h"
 
+#include "base/sort.h"
+#include "judges/elementary.h"
+
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,14 +16,15 @@ typedef struct {
 
 static double matthews(const confusion *c)
 {
-    double hits = 0, agreement = 0, actual = 0, claimed = 0;
+    double hits = 0, agreement = 0, actual = 0, claimed = 0, n_claimed = 0;
     for (size_t k = 0; k < c->n_classes; k++) {
         hits += c->hits[k];
         agreement += c->actual[k] * c->claimed[k];
         actual += c->actual[k] * c->actual[k];
         claimed += c->claimed[k] * c->claimed[k];
+        n_claimed += c->claimed[k]; /* c->n may round otherwise, and hide a constant prediction */
     }
-    const double spread = (c->n * c->n - actual) * (c->n * c->n - claimed);
+    const double spread = (c->n * c->n - actual) * (n_claimed * n_claimed - claimed);
     return spread > 0 ? (hits * c->n - agreement) / sqrt(spread) : 0;
 }
 
@@ -41,22 +46,30 @@ static double mean_over_classes(ho_metric metric, const confusion *c)
     return metric == HO_OPF_ACCURACY ? 1 - sum / (2 * present) : sum / present;
 }
 
+static double score_labels(ho_metric metric, const ho_truth *truth, const int32_t *predicted,
+                           size_t n, double *counts)
+{
+    const size_t n_classes = truth->n_classes;
+    double *actual = counts, *claimed = counts + n_classes, *hits = counts + 2 * n_classes;
+    memset(counts, 0, 3 * n_classes * sizeof *counts);
+    for (size_t i = 0; i < n; i++) {
+        const int32_t label = truth->labels[i];
+        const double weight = ho_weight(truth, i);
+        actual[label] += weight;
+        claimed[predicted[i]] += weight;
+        hits[label] += weight * (label == predicted[i]);
+    }
+    double correct = 0, total = 0;
+    for (size_t k = 0; k < n_classes; k++) correct += hits[k], total += actual[k];
+    const confusion c = {actual, claimed, hits, n_classes, total};
+    if (metric == HO_ACCURACY) return correct / total;
+    return metric == HO_MCC ? matthews(&c) : mean_over_classes(metric, &c);
+}
+
 double ho_score_labels(ho_metric metric, const int32_t *truth, const int32_t *predicted, size_t n,
                        size_t n_classes, double *counts)
 {
-    double *actual = counts, *claimed = counts + n_classes, *hits = counts + 2 * n_classes;
-    memset(counts, 0, 3 * n_classes * sizeof *counts);
-    size_t correct = 0;
-    for (size_t i = 0; i < n; i++) {
-        const int hit = truth[i] == predicted[i];
-        actual[truth[i]]++;
-        claimed[predicted[i]]++;
-        hits[truth[i]] += hit;
-        correct += (size_t)hit;
-    }
-    const confusion c = {actual, claimed, hits, n_classes, (double)n};
-    if (metric == HO_ACCURACY) return (double)correct / (double)n;
-    return metric == HO_MCC ? matthews(&c) : mean_over_classes(metric, &c);
+    return score_labels(metric, &(ho_truth){truth, n_classes, NULL, NULL}, predicted, n, counts);
 }
 
 ho_status ho_label_score(ho_metric metric, const int32_t *truth, const int32_t *predicted, size_t n,
@@ -109,17 +122,147 @@ double ho_score_votes(const int32_t *truth, const int32_t *votes, size_t n, size
     return present > 0 ? sum / present : NAN;
 }
 
+static double score_values(ho_metric metric, const ho_truth *truth, const double *predicted,
+                           size_t n)
+{
+    const double *y = truth->targets;
+    double weight = 0, mean = 0, residual = 0, total = 0;
+    for (size_t i = 0; i < n; i++) {
+        const double w = ho_weight(truth, i), error = fabs(y[i] - predicted[i]);
+        weight += w;
+        mean += w * y[i];
+        residual += w * (metric == HO_NEG_MAE ? error : error * error);
+    }
+    if (metric != HO_R2) return -residual / weight;
+    mean /= weight;
+    for (size_t i = 0; i < n; i++) total += ho_weight(truth, i) * (y[i] - mean) * (y[i] - mean);
+    return ho_score_squares(metric, residual, total, weight);
+}
+
 double ho_score_numbers(ho_metric metric, const double *truth, const double *predicted, size_t n)
 {
-    double mean = 0, residual = 0, total = 0;
-    for (size_t i = 0; i < n; i++) {
-        mean += truth[i];
-        residual += (truth[i] - predicted[i]) * (truth[i] - predicted[i]);
+    return score_values(metric, &(ho_truth){.targets = truth}, predicted, n);
+}
+
+/* Rows of one weight share a logarithm: 16 clipped probabilities cannot underflow. */
+static double mean_log_chance(const ho_truth *truth, const double *chances, size_t n)
+{
+    double sum = 0, total = 0;
+    for (size_t i = 0; i < n;) {
+        const size_t first = i, end = ho_min(i + 16, n);
+        const double weight = ho_weight(truth, i);
+        double product = 1;
+        for (; i < end && ho_weight(truth, i) == weight; i++)
+            product *= ho_clamp(chances[i * truth->n_classes + (size_t)truth->labels[i]],
+                                DBL_EPSILON, 1 - DBL_EPSILON);
+        sum += weight * ho_log(product);
+        total += weight * (double)(i - first);
     }
-    if (metric == HO_NEG_MSE) return -residual / (double)n;
-    mean /= (double)n;
-    for (size_t i = 0; i < n; i++) total += (truth[i] - mean) * (truth[i] - mean);
-    return total > 0 ? 1 - residual / total : residual == 0;
+    return sum / total;
+}
+
+static double brier(const ho_truth *truth, const double *chances, size_t n)
+{
+    double sum = 0, total = 0;
+    for (size_t i = 0; i < n; i++, chances += truth->n_classes) {
+        double squares = 1 - 2 * chances[truth->labels[i]];
+        for (size_t k = 0; k < truth->n_classes; k++) squares += chances[k] * chances[k];
+        sum += ho_weight(truth, i) * squares;
+        total += ho_weight(truth, i);
+    }
+    return sum / total / (truth->n_classes == 2 ? 2 : 1);
+}
+
+/* The area under the ROC or precision-recall curve of one class; NaN where there is no curve. */
+static double area_of_class(ho_metric metric, const ho_truth *truth, int32_t label,
+                            const double *chances, const size_t *rising, size_t n)
+{
+    double members = 0, others = 0, sum = 0;
+    while (n > 0) {
+        const double level = chances[rising[n - 1]], members_above = members, others_above = others;
+        do {
+            const size_t row = rising[--n];
+            const double weight = ho_weight(truth, row),
+                         own = weight * (truth->labels[row] == label);
+            members += own;
+            others += weight - own;
+        } while (n > 0 && chances[rising[n - 1]] == level);
+        if (metric == HO_ROC_AUC)
+            sum += (others - others_above) * (members + members_above);
+        else if (members > members_above)
+            sum += (members - members_above) * members / (members + others);
+    }
+    const double whole = metric == HO_ROC_AUC ? 2 * members * others : members;
+    return whole > 0 ? sum / whole : NAN;
+}
+
+static double mean_area(ho_metric metric, const ho_truth *truth, const double *chances, size_t n,
+                        double *scratch)
+{
+    size_t *order = (size_t *)(scratch + n);
+    double sum = 0, present = 0;
+    for (size_t k = truth->n_classes == 2; k < truth->n_classes; k++) {
+        for (size_t i = 0; i < n; i++) scratch[i] = chances[i * truth->n_classes + k];
+        ho_argsort(scratch, n, order);
+        const double one = area_of_class(metric, truth, (int32_t)k, scratch, order, n);
+        if (!isnan(one)) sum += one, present++;
+    }
+    return present > 0 ? sum / present : metric == HO_ROC_AUC ? NAN : 0;
+}
+
+static double score_likeliest(ho_metric metric, const ho_truth *truth, const double *chances,
+                              size_t n, double *scratch)
+{
+    int32_t *predicted = (int32_t *)(scratch + 3 * truth->n_classes);
+    for (size_t i = 0; i < n; i++, chances += truth->n_classes) {
+        size_t best = 0;
+        for (size_t k = 1; k < truth->n_classes; k++) best = chances[k] > chances[best] ? k : best;
+        predicted[i] = (int32_t)best;
+    }
+    return score_labels(metric, truth, predicted, n, scratch);
+}
+
+ho_status ho_score_predictions(ho_metric metric, const ho_truth *truth, const double *predictions,
+                               size_t n, ho_buffer *scratch, double *score)
+{
+    if (ho_scores_values(metric)) {
+        *score = score_values(metric, truth, predictions, n);
+    } else if (metric == HO_NEG_LOG_LOSS) {
+        *score = mean_log_chance(truth, predictions, n);
+    } else if (metric == HO_NEG_BRIER) {
+        *score = -brier(truth, predictions, n);
+    } else {
+        double *room = ho_reserve(scratch, n + truth->n_classes, 3 * sizeof *room);
+        if (!room) return HO_ERR_MEMORY;
+        *score = metric <= HO_OPF_ACCURACY ? score_likeliest(metric, truth, predictions, n, room)
+                                           : mean_area(metric, truth, predictions, n, room);
+    }
+    return HO_OK;
+}
+
+bool ho_truth_suits(const ho_truth *truth, size_t n, ho_metric metric)
+{
+    const bool values = ho_scores_values(metric);
+    bool suits = metric <= HO_NEG_MAE && metric != HO_NEIGHBORS &&
+                 values == (truth->n_classes == 0) && truth->n_classes <= INT32_MAX &&
+                 (values ? truth->targets != NULL : truth->labels != NULL);
+    for (size_t i = 0; suits && i < n; i++)
+        suits = (values ? isfinite(truth->targets[i]) != 0
+                        : (size_t)truth->labels[i] < truth->n_classes) &&
+                ho_weight(truth, i) >= 0 && ho_weight(truth, i) <= DBL_MAX;
+    return suits;
+}
+
+ho_status ho_score(ho_metric metric, const ho_truth *truth, const double *predictions, size_t n,
+                   double *score)
+{
+    if (n == 0 || !ho_truth_suits(truth, n, metric)) return HO_ERR_ARGUMENT;
+    for (size_t i = 0; i < n * ho_n_outputs(truth); i++)
+        if (isnan(predictions[i])) return HO_ERR_ARGUMENT;
+    ho_buffer scratch = {0};
+    const ho_status status = ho_score_predictions(metric, truth, predictions, n, &scratch, score);
+    ho_buffer_free(&scratch);
+    return status;
 }
 
 double ho_mean_of_folds(const double *scores, size_t n_folds)

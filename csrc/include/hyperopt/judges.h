@@ -34,12 +34,56 @@ typedef enum {
     HO_OPF_ACCURACY,
     HO_ROC_AUC,
     HO_R2,
-    HO_NEG_MSE
+    HO_NEG_MSE,
+    HO_NEG_LOG_LOSS,
+    HO_AVERAGE_PRECISION, /* of the later of two classes, or the mean of each against the rest */
+    HO_NEG_BRIER,
+    HO_NEG_MAE
 } ho_metric;
 
+/* What is to be predicted, by row: classes, or values if n_classes is 0. */
+typedef struct {
+    const int32_t *labels; /* 0 .. n_classes - 1 */
+    size_t n_classes;
+    const double *targets;
+    const double *weights; /* NULL, or finite and not negative */
+} ho_truth;
+
+/* Any metric but HO_NEIGHBORS of n predictions: values, or probabilities as [row][class]. */
+ho_status ho_score(ho_metric metric, const ho_truth *truth, const double *predictions, size_t n,
+                   double *score);
 /* A metric up to HO_OPF_ACCURACY (not HO_NEIGHBORS) of predicted labels. */
 ho_status ho_label_score(ho_metric metric, const int32_t *truth, const int32_t *predicted, size_t n,
                          size_t n_classes, double *score);
 double ho_mean_of_folds(const double *scores, size_t n_folds);
+
+/* What a judge that fits a model on each fold is given. A mask has one byte for each column. */
+typedef struct {
+    ho_table table;
+    const int32_t *levels; /* NULL, or by column: 0 for a number, n for the codes 0 .. n - 1 */
+    ho_truth truth;
+    const ho_fold *folds; /* one without test rows is left out of the score */
+    size_t n_folds;
+    bool pooled; /* score all predictions together, not fold by fold */
+    ho_metric metric;
+    ho_isa isa_cap;
+} ho_sample;
+
+/* The cross-validation of such a judge, which owns it. */
+typedef struct ho_validation ho_validation;
+/* Scores masks; higher is better. An empty mask is HO_ERR_ARGUMENT. */
+ho_objective ho_validation_objective(ho_validation *validation);
+/* A value, or each class's probability, for each test row, fold after fold. */
+ho_status ho_validation_predict(ho_validation *validation, const uint8_t *mask, ho_pool *pool,
+                                double *predictions);
+
+/* The weighted sum of other objectives on the same subsets. Weights are positive. Only the last
+ * part is given floors, so put one there that can stop early. The objective borrows `blend`. */
+typedef struct {
+    const ho_objective *parts;
+    const double *weights;
+    size_t n_parts;
+} ho_blend;
+ho_objective ho_blend_objective(ho_blend *blend);
 
 #endif
