@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -69,6 +69,24 @@ class Scorer(Objective):
     def neighbors(self, mask: NDArray[np.bool_]) -> NDArray[np.int32]: ...
     def predict(self, mask: NDArray[np.bool_], n_neighbors: int = 0) -> NDArray[np.float64]: ...
 
+class Validated(Objective):
+    def predict(self, mask: NDArray[np.bool_]) -> _Floats: ...
+
+class Linear(Validated):
+    def __init__(self, **config: Any) -> None: ...
+    def forward(
+        self, candidates: NDArray[np.bool_], forced: NDArray[np.bool_], n_steps: int
+    ) -> tuple[NDArray[np.int32], _Floats]: ...
+    def lasso(
+        self, candidates: NDArray[np.bool_], forced: NDArray[np.bool_], n_steps: int
+    ) -> tuple[NDArray[np.int32], _Floats]: ...
+
+class Blend(Objective):
+    def __init__(self, objectives: Sequence[Objective], weights: Sequence[float]) -> None: ...
+
+def score(
+    metric: int, truth: NDArray[Any], predictions: _Floats, weights: _Floats | None = None
+) -> float: ...
 def pick_isa(cap: int) -> int: ...
 def label_score(
     metric: int, truth: NDArray[np.int32], predicted: NDArray[np.int32], n_classes: int
