@@ -28,13 +28,29 @@ MAX_VARIABLES = 100_000_000
 class Function(NativeObjective):
     """A test function; call it on one point or on the rows of an array.
 
+    Parameters
+    ----------
+    name : str
+        The name of a function of this module.
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum, which must stay within the bounds.
+
     Attributes
     ----------
     bounds : ndarray of shape (n, 2)
+        The usual box, which `optimize` takes when it is given no other.
     optimum : float
         The least value.
     argmin : ndarray of shape (n,)
         Where it is.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import Function
+    >>> Function("sphere", 2, shift=1)([[1, 1], [4, 5]])
+    array([ 0., 25.])
     """
 
     def __init__(self, name: str, n: int, shift: ArrayLike | None = None) -> None:
@@ -75,52 +91,242 @@ class Function(NativeObjective):
 
 
 def sphere(n: int, shift: ArrayLike | None = None) -> Function:
-    """The sum of squares."""
+    """The sum of squares.
+
+    Parameters
+    ----------
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum from 0 in every variable.
+
+    Returns
+    -------
+    Function
+        With bounds from -5.12 to 5.12.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import sphere
+    >>> round(sphere(2)([1, 2]), 3)
+    5.0
+    """
     return Function("sphere", n, shift)
 
 
 def ellipsoid(n: int, shift: ArrayLike | None = None) -> Function:
-    """A sum of squares with condition number 1e6."""
+    """A sum of squares with condition number 1e6.
+
+    Parameters
+    ----------
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum from 0 in every variable.
+
+    Returns
+    -------
+    Function
+        With bounds from -5.12 to 5.12.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import ellipsoid
+    >>> round(ellipsoid(2)([1, 2]), 3)
+    4000001.0
+    """
     return Function("ellipsoid", n, shift)
 
 
 def rosenbrock(n: int, shift: ArrayLike | None = None) -> Function:
-    """A narrow curved valley."""
+    """A narrow curved valley.
+
+    Parameters
+    ----------
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum from 1 in every variable.
+
+    Returns
+    -------
+    Function
+        With bounds from -5 to 10.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import rosenbrock
+    >>> round(rosenbrock(2)([1, 2]), 3)
+    100.0
+    """
     return Function("rosenbrock", n, shift)
 
 
 def rastrigin(n: int, shift: ArrayLike | None = None) -> Function:
-    """A bowl with a regular grid of local minima."""
+    """A bowl with a regular grid of local minima.
+
+    Parameters
+    ----------
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum from 0 in every variable.
+
+    Returns
+    -------
+    Function
+        With bounds from -5.12 to 5.12.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import rastrigin
+    >>> round(rastrigin(2)([1, 2]), 3)
+    5.0
+    """
     return Function("rastrigin", n, shift)
 
 
 def ackley(n: int, shift: ArrayLike | None = None) -> Function:
-    """A funnel in a rippled plain."""
+    """A funnel in a rippled plain.
+
+    Parameters
+    ----------
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum from 0 in every variable.
+
+    Returns
+    -------
+    Function
+        With bounds from -32.768 to 32.768.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import ackley
+    >>> round(ackley(2)([1, 2]), 3)
+    5.422
+    """
     return Function("ackley", n, shift)
 
 
 def griewank(n: int, shift: ArrayLike | None = None) -> Function:
-    """A wide bowl with fine ripples."""
+    """A wide bowl with fine ripples.
+
+    Parameters
+    ----------
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum from 0 in every variable.
+
+    Returns
+    -------
+    Function
+        With bounds from -600 to 600.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import griewank
+    >>> round(griewank(2)([1, 2]), 3)
+    0.917
+    """
     return Function("griewank", n, shift)
 
 
 def schwefel(n: int, shift: ArrayLike | None = None) -> Function:
-    """Deceptive: the second-best minimum is far from the best."""
+    """Deceptive: the second-best minimum is far from the best.
+
+    Parameters
+    ----------
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum from 420.969 in every variable.
+
+    Returns
+    -------
+    Function
+        With bounds from -500 to 500.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import schwefel
+    >>> round(schwefel(2)([1, 2]), 3)
+    835.149
+    """
     return Function("schwefel", n, shift)
 
 
 def levy(n: int, shift: ArrayLike | None = None) -> Function:
-    """Many local minima of unequal depth."""
+    """Many local minima of unequal depth.
+
+    Parameters
+    ----------
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum from 1 in every variable.
+
+    Returns
+    -------
+    Function
+        With bounds from -10 to 10.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import levy
+    >>> round(levy(2)([1, 2]), 3)
+    0.125
+    """
     return Function("levy", n, shift)
 
 
 def zakharov(n: int, shift: ArrayLike | None = None) -> Function:
-    """One minimum, with all variables coupled."""
+    """One minimum, with all variables coupled.
+
+    Parameters
+    ----------
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum from 0 in every variable.
+
+    Returns
+    -------
+    Function
+        With bounds from -5 to 10.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import zakharov
+    >>> round(zakharov(2)([1, 2]), 3)
+    50.312
+    """
     return Function("zakharov", n, shift)
 
 
 def styblinski_tang(n: int, shift: ArrayLike | None = None) -> Function:
-    """Two minima along each variable."""
+    """Two minima along each variable.
+
+    Parameters
+    ----------
+    n : int
+        The number of variables.
+    shift : float or array_like of shape (n,), optional
+        Moves the optimum from -2.90353 in every variable.
+
+    Returns
+    -------
+    Function
+        With bounds from -5 to 5.
+
+    Examples
+    --------
+    >>> from pyhyperopt.functions import styblinski_tang
+    >>> round(styblinski_tang(2)([1, 2]), 3)
+    -24.0
+    """
     return Function("styblinski_tang", n, shift)
 
 

@@ -32,7 +32,24 @@ def _rows(array: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def multiply(a: ArrayLike, b: ArrayLike) -> NDArray[np.float64]:
-    """The product ab. It is not commutative, and for octonions not associative."""
+    """Multiply numbers. The product is not commutative, and for octonions not associative.
+
+    Parameters
+    ----------
+    a, b : array_like of shape (..., k), k being 4 or 8
+        The left and the right factors, both of one kind.
+
+    Returns
+    -------
+    ndarray of shape (..., k)
+        The products ab.
+
+    Examples
+    --------
+    >>> from pyhyperopt.hypercomplex import multiply
+    >>> multiply([0, 1, 0, 0], [0, 0, 1, 0])  # ij = k
+    array([0., 0., 0., 1.])
+    """
     left, right = _numbers(a), _numbers(b)
     if left.shape[-1] != right.shape[-1]:
         raise ValueError(
@@ -46,7 +63,24 @@ def multiply(a: ArrayLike, b: ArrayLike) -> NDArray[np.float64]:
 
 
 def conjugate(q: ArrayLike) -> NDArray[np.float64]:
-    """The numbers with their imaginary parts negated."""
+    """Negate the imaginary parts.
+
+    Parameters
+    ----------
+    q : array_like of shape (..., k), k being 4 or 8
+        Quaternions or octonions.
+
+    Returns
+    -------
+    ndarray of shape (..., k)
+        The conjugates.
+
+    Examples
+    --------
+    >>> from pyhyperopt.hypercomplex import conjugate
+    >>> conjugate([1, 2, 3, 4])
+    array([ 1., -2., -3., -4.])
+    """
     numbers = _numbers(q)
     out = np.empty(numbers.shape)
     core.conjugate(_rows(numbers), _rows(out))
@@ -54,7 +88,24 @@ def conjugate(q: ArrayLike) -> NDArray[np.float64]:
 
 
 def inverse(q: ArrayLike) -> NDArray[np.float64]:
-    """``conjugate(q) / norm(q) ** 2``; NaN for zero, which has no inverse."""
+    """Find the numbers whose products with `q` are 1.
+
+    Parameters
+    ----------
+    q : array_like of shape (..., k), k being 4 or 8
+        Quaternions or octonions.
+
+    Returns
+    -------
+    ndarray of shape (..., k)
+        ``conjugate(q) / norm(q) ** 2``; NaN for zero, which has no inverse.
+
+    Examples
+    --------
+    >>> from pyhyperopt.hypercomplex import inverse
+    >>> inverse([1, 1, 1, 1])
+    array([ 0.25, -0.25, -0.25, -0.25])
+    """
     numbers = _numbers(q)
     out = np.empty(numbers.shape)
     core.inverse(_rows(numbers), _rows(out))
@@ -62,7 +113,26 @@ def inverse(q: ArrayLike) -> NDArray[np.float64]:
 
 
 def norm(q: ArrayLike, p: float = 2) -> Any:
-    """The p-norm of the coefficients, of shape (...); `p` is from 1 to infinity."""
+    """Measure the size of numbers.
+
+    Parameters
+    ----------
+    q : array_like of shape (..., k), k being 4 or 8
+        Quaternions or octonions.
+    p : float, default 2
+        The order of the norm, from 1 to infinity.
+
+    Returns
+    -------
+    ndarray of shape (...)
+        The p-norm of the coefficients.
+
+    Examples
+    --------
+    >>> from pyhyperopt.hypercomplex import norm
+    >>> norm([[1, 1, 1, 1], [0, 3, 0, 4]])
+    array([2., 5.])
+    """
     numbers = _numbers(q)
     out = np.empty(numbers.shape[:-1])
     core.norm(_rows(numbers), checks.real("p", p, 1), out.reshape(-1))
@@ -78,11 +148,19 @@ def span(q: ArrayLike, lower: ArrayLike, upper: ArrayLike, p: float = 2) -> Any:
         Numbers with coefficients in [0, 1].
     lower, upper : array_like
         Where the all-zero and the all-one number go.
+    p : float, default 2
+        The order of the norm, from 1 to infinity.
 
     Returns
     -------
     ndarray of shape (...)
         ``lower + (upper - lower) * norm(q, p) / k ** (1 / p)``.
+
+    Examples
+    --------
+    >>> from pyhyperopt.hypercomplex import span
+    >>> span([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 1, 1]], -10, 10)
+    array([-10.,   0.,  10.])
     """
     numbers = _numbers(q)
     out = np.empty(np.broadcast_shapes(numbers.shape[:-1], np.shape(lower), np.shape(upper)))
