@@ -1,7 +1,7 @@
 /* Each line starts with a grid. Then come the vertices of parabolas that promise a new best, and
  * the middles of the gaps in which a new best would need the least curvature: the ideas of
  * Brent-STEP (Baudis and Posik, 2015), a batch at a time. */
-#include "algorithms/scan.h"
+#include "algorithms/auto/scan.h"
 
 enum { MAX_POINTS = HO_SCAN_MAX_POINTS, BATCH = 8, PATIENCE = 4 /* lines per jump */ };
 /* Shares of a side: the least step worth taking, and a move that counts as a new basin. */

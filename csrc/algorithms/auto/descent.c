@@ -1,4 +1,4 @@
-#include "algorithms/descent.h"
+#include "algorithms/auto/descent.h"
 
 enum { MEMORY = HO_DESCENT_MEMORY, MAX_SLOPES = 64, MAX_ROUNDS = 6 };
 static const double REACHES[] = {0.35, 1, 2.5};

@@ -6,8 +6,8 @@
  * population as the rest of the budget can bring to an end. Whenever a method leaves a new best
  * point unfinished, a descent polishes it. */
 #include "algorithms/cma.h"
-#include "algorithms/descent.h"
-#include "algorithms/scan.h"
+#include "algorithms/auto/descent.h"
+#include "algorithms/auto/scan.h"
 
 /* The most that a phase may take, as shares of the evaluations that are left. */
 #define EARLY_POLISH_SHARE 0.3
