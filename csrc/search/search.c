@@ -41,6 +41,7 @@ void ho_search_setup(ho_search *search, ho_arena *arena, const ho_algorithm *alg
                           .group = box.group,
                           .lo = box.lo,
                           .hi = box.hi,
+                          .traits = box.traits,
                           .n_agents = n_agents,
                           .max_trials = n_agents};
     memcpy(search->options, options, algorithm->info.n_options * sizeof *options);

@@ -1,5 +1,5 @@
 /* A search is one algorithm's population in a box. This is all that an algorithm sees: it knows
- * nothing of spaces, masks, NaN, threads or stopping.
+ * nothing of spaces, masks, NaN, threads or stopping. Most are blind to `traits` too.
  *
  * The search evaluates the first population (iteration 0), then calls `start`, then `ask` and
  * `tell` in turn. It clips every trial into the box after `ask` and updates `best` before `tell`.
@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "base/rng.h"
+#include "search/traits.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,6 +19,10 @@ typedef struct ho_search ho_search;
 typedef struct {
     ho_algorithm_info info;
     size_t state_size;
+    /* It weighs the constraints itself, so the values that it is told never change their meaning.
+     * For the others, equal ends begin as a wide band, and `values` and `best_value` are scored
+     * again as it narrows. */
+    bool reads_rows;
     bool stays_inside; /* `ask` never leaves the box, so its trials need no clipping */
     /* Optional: 30 agents. `max_evals` is 0 when the budget is not in evaluations. */
     size_t (*default_agents)(size_t width, uint64_t max_evals);
@@ -32,12 +37,21 @@ typedef struct {
     size_t (*ask)(ho_search *search, void *state);
     /* Gets their values (never NaN, maybe infinite). True ends the iteration. */
     bool (*tell)(ho_search *search, void *state, const double *values);
+    /* Optional, for noisy runs. Writes the position that it believes in. It may come at any time
+     * after `start`, and the search may go on afterwards. */
+    void (*recommend)(ho_search *search, void *state, double *x);
+    /* Optional, as a pair. At any time after `start` they may replace `ask` and `tell` for good.
+     * `propose` writes one new position, however many await values. `learn` gets any position in
+     * the box, in any order; `best` is up to date, and its objectives and constraints are row 0. */
+    void (*propose)(ho_search *search, void *state, double *x);
+    void (*learn)(ho_search *search, void *state, const double *x, double value);
 } ho_algorithm;
 
 typedef struct {
     size_t width; /* coordinates */
     size_t group; /* consecutive coordinates that make one variable: 1, 4 or 8 */
     const double *lo, *hi;
+    ho_traits traits;
 } ho_box;
 
 typedef struct {
@@ -53,6 +67,7 @@ struct ho_search {
 
     size_t width, group;
     const double *lo, *hi;
+    ho_traits traits;
 
     size_t n_agents;
     double *agents, *values;
@@ -64,9 +79,16 @@ struct ho_search {
     /* Infinite unless `ask` lowers it. A value above its cutoff is told as +inf, which lets a
      * fitness stop early. Never below best_value. */
     double *cutoffs;
+    /* With constraints or several objectives, a row of each for every trial, in `start` (the
+     * first population) and `tell`. Objectives are minimised, constraints are met at or below 0,
+     * and NaN is +inf. A violation is the norm of the constraints above 0. */
+    const double *objectives, *constraints, *violations;
+    /* NULL unless repeated points are answered from memory; see ho_is_known. */
+    bool (*is_known)(void *run, const double *position);
+    void *run;
 
     ho_budget budget;
-    uint64_t n_evals;
+    uint64_t n_evals;            /* paid for: answers from memory do not count */
     uint64_t iteration, horizon; /* t, from 1, and T; t may pass T */
     size_t turn;                 /* whose move it is, where agents move one at a time */
     size_t n_starts;
@@ -97,6 +119,13 @@ HO_INLINE double *ho_any_agent(ho_search *search)
 HO_INLINE double *ho_trial(const ho_search *search, size_t i)
 {
     return search->trials + i * search->width;
+}
+
+/* Whether the point at `position` is evaluated, or with a worker. Proposing it again is free but of
+ * no use, and a search that does little else is restarted. */
+HO_INLINE bool ho_is_known(const ho_search *search, const double *position)
+{
+    return search->is_known && search->is_known(search->run, position);
 }
 
 HO_INLINE void ho_copy(const ho_search *search, double *to, const double *from)

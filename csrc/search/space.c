@@ -24,7 +24,7 @@ ho_status ho_space_setup(ho_space *space, ho_arena *arena, ho_space_kind kind, d
         lo[j] = own_bounds ? lower[space->free[j]] : 0;
         hi[j] = own_bounds ? upper[space->free[j]] : 1;
     }
-    space->box = (ho_box){width, group, lo, hi};
+    space->box = (ho_box){.width = width, .group = group, .lo = lo, .hi = hi};
     space->identity = group == 1 && space->n_free == n_variables && n_variables > 0;
     return HO_OK;
 }

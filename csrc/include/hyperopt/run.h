@@ -34,6 +34,15 @@ const ho_algorithm_info *ho_algorithm_at(size_t index);
 typedef enum { HO_REAL, HO_QUATERNION, HO_OCTONION } ho_space_kind;
 
 typedef enum {
+    HO_CONTINUOUS,
+    HO_INTEGER,     /* the whole numbers within its bounds */
+    HO_LOG_INTEGER, /* the logarithms of whole numbers, within its bounds */
+    HO_CHOICE,      /* whole numbers whose order means nothing */
+    HO_MASK,        /* zeros and ones */
+    HO_PERMUTATION  /* an order of 0 .. count - 1 */
+} ho_kind;
+
+typedef enum {
     HO_RUNNING,
     HO_STOP_MAX_EVALS,
     HO_STOP_MAX_ITER,
