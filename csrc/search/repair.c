@@ -25,9 +25,9 @@ static double key_of_rank(double *keys, size_t n, size_t rank)
     return keys[rank];
 }
 
-static size_t repair_single_members(ho_subsets *s, size_t size)
+static size_t repair_single_members(ho_subsets *s, size_t size, size_t goal)
 {
-    size = ho_min(ho_max(size, s->rules.min_size), s->rules.max_size);
+    size = ho_min(ho_max(size, goal), s->rules.max_size);
     if (size < s->n_always || size - s->n_always > s->n_units) return 0;
     size_t wanted = size - s->n_always;
     memset(s->chosen, 0, s->n_units);
@@ -70,7 +70,7 @@ static bool can_finish(const ho_subsets *s, size_t rank, size_t size)
     return false;
 }
 
-static size_t repair_groups(ho_subsets *s)
+static size_t repair_groups(ho_subsets *s, size_t goal)
 {
     ho_argsort(s->keys, s->n_units, s->order);
     tabulate_reachable_sizes(s);
@@ -78,14 +78,14 @@ static size_t repair_groups(ho_subsets *s)
     if (!can_finish(s, 0, size)) return 0;
     for (size_t rank = 0; rank < s->n_units; rank++) {
         const size_t unit = s->order[rank];
-        const bool wanted = s->chosen[unit] || size < s->rules.min_size;
+        const bool wanted = s->chosen[unit] || size < goal;
         s->chosen[unit] = wanted && can_finish(s, rank + 1, size + s->weight[unit]);
         if (s->chosen[unit]) size += s->weight[unit];
     }
     return size;
 }
 
-size_t ho_subsets_repair(ho_subsets *s, size_t size)
+size_t ho_subsets_repair(ho_subsets *s, size_t size, size_t goal)
 {
-    return s->heaviest > 1 ? repair_groups(s) : repair_single_members(s, size);
+    return s->heaviest > 1 ? repair_groups(s, goal) : repair_single_members(s, size, goal);
 }

@@ -56,6 +56,14 @@ static uint8_t member_bit(const ho_subsets *s, size_t member)
     return unit == HO_ALWAYS ? 1 : s->chosen[unit];
 }
 
+static void write_mask(const ho_subsets *s, uint8_t *mask)
+{
+    if (s->rules.unit_of)
+        for (size_t i = 0; i < s->length; i++) mask[i] = member_bit(s, i);
+    else
+        memcpy(mask, s->chosen, s->length);
+}
+
 static bool within_limits(const ho_subsets *s, size_t size)
 {
     return size >= s->rules.min_size && size <= s->rules.max_size;
@@ -67,12 +75,9 @@ size_t ho_subsets_decode(ho_subsets *s, const double *position, uint8_t *mask)
     size_t size = size_of_choice(s);
     if (!within_limits(s, size)) {
         rank_units(s, position);
-        size = ho_subsets_repair(s, size);
+        size = ho_subsets_repair(s, size, s->rules.min_size);
     }
-    if (s->rules.unit_of)
-        for (size_t i = 0; i < s->length; i++) mask[i] = member_bit(s, i);
-    else
-        memcpy(mask, s->chosen, s->length);
+    write_mask(s, mask);
     return size;
 }
 
@@ -99,9 +104,8 @@ size_t ho_subsets_encode(ho_subsets *s, const uint8_t *mask, double *position)
     return within_limits(s, size) ? size : 0;
 }
 
-double ho_subsets_value(const ho_subsets *s, double score, size_t size)
+double ho_penalised(const ho_subset_rules *rules, double score, size_t size)
 {
-    const ho_subset_rules *rules = &s->rules;
     const double loss = rules->weight * (rules->perfect - score);
     const double shaped =
         rules->log_offset > 0 ? log((loss < 0 ? 0 : loss) + rules->log_offset) : loss;
@@ -165,5 +169,20 @@ ho_status ho_subsets_setup(ho_subsets *s, ho_arena *arena, const ho_subset_rules
         s->lower[u] = threshold ? 0 : -rules->limit;
         s->upper[u] = threshold ? 1 : rules->limit;
     }
-    return ho_subsets_repair(s, s->n_always) ? HO_OK : HO_ERR_ARGUMENT;
+    return ho_subsets_repair(s, s->n_always, s->rules.min_size) ? HO_OK : HO_ERR_ARGUMENT;
+}
+
+ho_status ho_first_units(const ho_subset_rules *rules, size_t length, const size_t *sizes,
+                         size_t count, uint8_t *masks)
+{
+    ho_arena arena = {0};
+    ho_subsets s;
+    const ho_status status = ho_subsets_setup(&s, &arena, rules, length, 0);
+    for (size_t i = 0; status == HO_OK && i < count; i++) {
+        for (size_t u = 0; u < s.n_units; u++) s.chosen[u] = 0, s.keys[u] = (double)u;
+        ho_subsets_repair(&s, s.n_always, ho_max(sizes[i], s.rules.min_size));
+        write_mask(&s, masks + i * length);
+    }
+    ho_arena_free(&arena);
+    return status;
 }

@@ -29,12 +29,15 @@ size_t ho_subsets_decode(ho_subsets *subsets, const double *position, uint8_t *m
 /* A position near which `mask` is drawn. Returns its size, or 0 if it breaks the rules. */
 size_t ho_subsets_encode(ho_subsets *subsets, const uint8_t *mask, double *position);
 
-/* The penalised value of a score, and the score that has a given value. */
-double ho_subsets_value(const ho_subsets *subsets, double score, size_t size);
+HO_INLINE double ho_subsets_value(const ho_subsets *subsets, double score, size_t size)
+{
+    return ho_penalised(&subsets->rules, score, size);
+}
+/* The score that has a given value. */
 double ho_subsets_score(const ho_subsets *subsets, double value, size_t size);
 
-/* Makes `chosen`, of `size` members, obey the size limits; lower keys are preferred. Returns the
- * new size, or 0 if no choice of units can. */
-size_t ho_subsets_repair(ho_subsets *subsets, size_t size);
+/* Makes `chosen`, of `size` members, obey the size limits, growing to `goal` if it can; lower
+ * keys are preferred. Returns the new size, or 0 if no choice of units can. */
+size_t ho_subsets_repair(ho_subsets *subsets, size_t size, size_t goal);
 
 #endif

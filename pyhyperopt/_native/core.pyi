@@ -33,6 +33,11 @@ class Benchmark(Objective):
 class Cached(Objective):
     def __init__(self, inner: Objective, max_bytes: int) -> None: ...
 
+def first_units(subsets: dict[str, Any], length: int, sizes: list[int]) -> NDArray[np.bool_]: ...
+def penalised(
+    score: float, size_cost: float, perfect: float, weight: float, log_offset: float
+) -> float: ...
+
 class Run:
     stop: str | None
     nfev: int

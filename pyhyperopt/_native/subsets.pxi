@@ -10,6 +10,9 @@ cdef extern from "hyperopt.h" nogil:
         const double *size_cost
         double perfect, weight, log_offset
 
+    ho_status ho_first_units(const ho_subset_rules *rules, size_t length, const size_t *sizes, size_t count, uint8_t *masks)
+    double ho_penalised(const ho_subset_rules *rules, double score, size_t size)
+
 
 cdef ho_subset_rules rules_of(dict subsets, size_t length) except *:
     cdef ho_subset_rules rules
@@ -20,3 +23,19 @@ cdef ho_subset_rules rules_of(dict subsets, size_t length) except *:
     rules.perfect, rules.weight = subsets.get("perfect", 0), subsets.get("weight", 0)
     rules.log_offset = subsets.get("log_offset", 0)
     return rules
+
+
+def first_units(dict subsets, size_t length, sizes):
+    """A mask for each size, or none if no subset obeys the rules."""
+    cdef ho_subset_rules rules = rules_of(subsets, length)
+    cdef cnp.ndarray wanted = np.array(sizes, np.uintp), masks = np.empty((len(sizes), length), bool)
+    cdef ho_status status = ho_first_units(
+        &rules, length, <size_t *>cnp.PyArray_DATA(wanted), len(wanted), <uint8_t *>cnp.PyArray_DATA(masks)
+    )
+    return masks[:0] if status == HO_ERR_ARGUMENT or check(status) else masks
+
+
+def penalised(double score, double size_cost, double perfect, double weight, double log_offset):
+    cdef ho_subset_rules rules
+    rules.size_cost, rules.perfect, rules.weight, rules.log_offset = &size_cost, perfect, weight, log_offset
+    return ho_penalised(&rules, score, 0)

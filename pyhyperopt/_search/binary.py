@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._native import core
 from pyhyperopt._search.domain import Domain
 from pyhyperopt._util import checks
 
@@ -97,18 +98,37 @@ class Binary(Domain):
                 f"keep forces {kept} columns, groups included, but max_features={most}. "
                 "Raise max_features or keep fewer."
             )
-        weights = np.bincount(self.unit_of[self.unit_of >= 0])
-        if weights.max(initial=1) == 1:
-            return
-        reachable = 1 << kept  # bit t: some choice of units has t members
-        for weight in weights.tolist():
-            reachable = (reachable | reachable << weight) & ((2 << most) - 1)
-            if reachable >> least:
-                return
-        raise ValueError(
-            f"No choice of whole feature_groups has from min_features={least} to "
-            f"max_features={most} columns. Widen the limits or split a group."
-        )
+        grouped = self.unit_of.max() + 1 + kept < self.length
+        if grouped and not len(self.prefixes(np.arange(self.length), [0])):
+            raise ValueError(
+                f"No choice of whole feature_groups has from min_features={least} to "
+                f"max_features={most} columns. Widen the limits or split a group."
+            )
+
+    def prefixes(self, order: NDArray[np.intp], sizes: Iterable[int]) -> NDArray[np.bool_]:
+        """For each size, the kept members and about that many more from the front of `order`.
+
+        There is none if no choice from `order` is within the limits.
+        """
+        kept = self.unit_of == ALWAYS
+        units = self.unit_of[order[~kept[order]]]
+        units = units[np.sort(np.unique(units, return_index=True)[1])]
+        # The units that `order` names are numbered by their rank, and the others do not take part.
+        rank = np.full(self.length + 1, ALWAYS, np.int32)
+        rank[units] = np.arange(len(units))
+        members = np.flatnonzero(kept | (rank[self.unit_of] >= 0))
+        rules = Binary.config(self)["subsets"] | {"unit_of": rank[self.unit_of[members]]}
+        wanted = {
+            min(max(size + int(kept.sum()), self.min_features), self.max_features) for size in sizes
+        }
+        found = core.first_units(rules, len(members), sorted(wanted))
+        masks = np.zeros((len(found), self.length), bool)
+        masks[:, members] = found
+        return masks
+
+    def whole_units(self, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The wanted members, with the rest of their groups and all that must be kept."""
+        return np.isin(self.unit_of, self.unit_of[wanted]) | (self.unit_of == ALWAYS)
 
     def config(self) -> dict[str, Any]:
         one_each = np.array_equal(self.unit_of, np.arange(self.length))

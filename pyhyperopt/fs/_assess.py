@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from pyhyperopt._util.progress import Progress
 from pyhyperopt._util.text import listing, wrapped
-from pyhyperopt.fs._holdout import Holdout, pooled_score
+from pyhyperopt.fs._plan import make_plan
 from pyhyperopt.fs._search import prepare, search
-from pyhyperopt.fs._select import plan_for
 from pyhyperopt.fs._selection import Selection
-from pyhyperopt.fs._splits import outer_splits
+from pyhyperopt.fs._settings import Settings
+from pyhyperopt.fs.judges.base import Judge
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -154,29 +154,28 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
     """
     if arguments.get("checkpoint") is not None:
         raise TypeError("assess() runs several searches, so it takes no checkpoint. Drop it.")
-    plan = plan_for("assess()", X, y, arguments)
-    outer = outer_splits(outer_cv, plan.cv, plan.data, plan.seed, "outer_cv")
-    folds = [(outer.rows[train], outer.rows[test]) for train, test in outer]
+    settings = Settings.read("assess()", arguments)
+    plan = make_plan(X, y, replace(settings, progress=False))
+    outer, folds = plan.outer_folds(outer_cv, "outer_cv")
     scoring = plan.model.for_reporting().scoring
     # Where a fold misses a class, its own score would flatter or have no value.
     pooled = (
         (isinstance(scoring, str) or hasattr(scoring, "_score_func"))
         and scoring not in ROW_WISE_METRICS
         and len(folds) > 1
-        and (outer.pooled or outer.lack_variety(plan.data.target))
+        and (outer.pooled or outer.lacks_variety())
     )
 
-    progress = Progress(plan.search.get("progress"), "assess")
-    plan = replace(plan, search=plan.search | {"progress": False})
+    progress = Progress(settings.progress, "assess")
     everything = np.ones(plan.limits.length, bool)
     selections: list[Selection] = []
-    holdouts: list[Holdout] = []
+    holdouts: list[Judge] = []
     scores: list[tuple[float, ...]] = []
     try:
         for number, (train, test) in enumerate(folds):
             progress.update(number / len(folds), f"fold {number + 1} of {len(folds)}")
-            holdout = Holdout(plan, train, test)
-            selections.append(search(prepare(plan, train), plan.seed))
+            holdout = plan.held_out_judge(train, test)
+            selections.append(search(prepare(plan, train), plan.settings, settings.seed))
             if pooled:
                 holdouts.append(holdout)
             else:
@@ -185,8 +184,12 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
     finally:
         progress.close()
     if pooled:
+        from pyhyperopt.fs.judges.scorers import pooled_score
+
         choices = [each.support for each in selections], [everything] * len(folds)
-        scores.append(tuple(pooled_score(plan, holdouts, masks) for masks in choices))
+        scores.append(tuple(pooled_score(holdouts, masks) for masks in choices))
     selected, baselines = np.transpose(scores)
-    majority = plan.data.target.majority
-    return Assessment(selected, baselines, majority, holdout.scoring, selections, plan.seed)
+    majority = plan.sample.target.majority
+    return Assessment(
+        selected, baselines, majority, holdout.model.scoring_name, selections, settings.seed
+    )

@@ -4,52 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyhyperopt._data.splits import split
 from pyhyperopt._native import core
 from pyhyperopt._search.binary import Binary
 from pyhyperopt._search.objective import NativeObjective, useful_jobs
 from pyhyperopt._util import checks
-from pyhyperopt.fs._encoding import encode
-from pyhyperopt.fs._layout import laid_out
-from pyhyperopt.fs._model import Model, read_problem
-from pyhyperopt.fs._native_judge import NativeJudge
-from pyhyperopt.fs._splits import Data, Splits, make_splits
+from pyhyperopt.fs._plan import make_plan
+from pyhyperopt.fs._settings import Settings
+from pyhyperopt.fs.judges.base import Judge
 
 if TYPE_CHECKING:
     from pyhyperopt._search.registry import Variant
-    from pyhyperopt.fs._python_judge import PythonJudge
 
-    Judge = NativeJudge | PythonJudge
 
 CACHE_BYTES = 64 * 2**20
-
-
-def make_judge(
-    data: Data,
-    splits: Splits,
-    model: Model,
-    *,
-    seed: int | None,
-    n_jobs: int | None,
-    held_out: bool = False,
-) -> Judge:
-    """With `held_out`, the one fold's test rows take no part in filling and scaling."""
-    if model.needs_variety and not splits.pooled and splits.lack_variety(data.target):
-        splits = replace(splits, must_pool=True)
-    if model.native or held_out:
-        splits = laid_out(splits, seed if model.native else None)
-    n_fit = len(np.unique(next(iter(splits))[0])) if held_out else None
-    if model.native:
-        encoded = encode(data.table, splits.rows, model.scale, n_fit)
-        return NativeJudge(encoded, data.target.take(splits.rows), splits, model, n_jobs)
-    from pyhyperopt.fs._python_judge import PythonJudge
-
-    return PythonJudge(data, splits, model, n_jobs, seed, n_fit)
 
 
 class Fitness(NativeObjective):
@@ -89,29 +62,26 @@ class Fitness(NativeObjective):
         seed: Any = None,
     ) -> None:
         seed = None if seed is None else checks.seed_of(seed)
-        data, model = read_problem(
-            X,
-            y,
-            groups=groups,
+        settings = Settings(
             estimator=estimator,
-            n_neighbors=n_neighbors,
+            n_neighbors=checks.whole("n_neighbors", n_neighbors),
             scoring=scoring,
+            cv=cv,
+            groups=groups,
             scale=scale,
             task=task,
-            every_row=True,
+            max_rows=None,
+            n_jobs=checks.jobs(n_jobs),
+            seed=seed,
         )
-        rows = np.arange(data.table.n_rows)
-        splits = make_splits(model.default_cv if cv is None else cv, data, rows, seed)
-        judge = make_judge(data, splits, model, seed=seed, n_jobs=checks.jobs(n_jobs))
-        self._adopt(judge, data.table.n_features)
-
-    def _adopt(self, judge: Judge, n_features: int) -> None:
-        self._judge, self.n_features = judge, n_features
+        plan = make_plan(X, y, settings)
+        self._judge = plan.model.judge(split(plan.sample, plan.cv, seed))
+        self.n_features = plan.limits.length
 
     @classmethod
     def _of(cls, judge: Judge, n_features: int) -> Fitness:
         fitness = cls.__new__(cls)
-        fitness._adopt(judge, n_features)
+        fitness._judge, fitness.n_features = judge, n_features
         return fitness
 
     @property
@@ -138,21 +108,19 @@ class Fitness(NativeObjective):
 
     def score(self, mask: ArrayLike) -> Any:
         """The score of a boolean mask, or an array with that of each row. Never cached."""
-        judge = self._judge
-        if isinstance(judge, NativeJudge) and isinstance(mask, np.ndarray) and mask.ndim == 1:
-            try:  # the checks cost as much as a small evaluation, so they wait for a refusal
-                return judge.score(mask)
-            except (TypeError, ValueError):
-                pass
-        return judge.score(self._masks(mask))
+        # NumPy's checks cost as much as a small evaluation, so the usual mask is spared them.
+        usual = isinstance(mask, np.ndarray) and mask.dtype == bool and mask.flags.c_contiguous
+        if usual and mask.shape == (self.n_features,) and 1 in mask.tobytes():  # type: ignore[union-attr]
+            return self._judge.score(mask)  # type: ignore[arg-type]
+        return self._judge.score(self._masks(mask))
 
     __call__ = score
 
     @contextmanager
     def _open(self, n_jobs: int | None, variant: Variant) -> Iterator[core.Objective]:
         judge = self._judge
-        if not judge.model.native and (judge.splits.pooled or len(judge.splits.folds or ()) == 1):
-            useful_jobs(n_jobs, variant)  # with several folds, those run side by side
+        if judge.wastes_workers():
+            useful_jobs(n_jobs, variant)
         with judge.objective(n_jobs, variant.algorithm.one_at_a_time) as objective:
             yield core.Cached(objective, CACHE_BYTES)
 

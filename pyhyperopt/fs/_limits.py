@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._data.table import Rows, Table
 from pyhyperopt._search.binary import ALWAYS, Binary
-from pyhyperopt.fs._penalty import Penalty
-from pyhyperopt.fs._table import Rows, Table
+from pyhyperopt.fs.screening.penalty import Penalty
 
 
 def _is_list(value: Any) -> bool:
@@ -50,11 +50,6 @@ def read_starts(table: Table, x0: Any, limits: Binary) -> NDArray[np.bool_]:
     for mask, subset in zip(masks, subsets, strict=True):
         mask[table.positions("x0", subset)] = True
     return limits.starts(masks)
-
-
-def whole_units(limits: Binary, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The wanted columns, with the rest of their groups and all that must be kept."""
-    return np.isin(limits.unit_of, limits.unit_of[wanted]) | (limits.unit_of == ALWAYS)
 
 
 class Pool(Binary):

@@ -1,4 +1,4 @@
-"""`select`'s arguments, checked and merged with their preset before any work is done."""
+"""`Settings` checked against the data: the sample, the kind of judge and the allowed subsets."""
 
 from __future__ import annotations
 
@@ -6,123 +6,89 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from pyhyperopt._data.sample import Sample
+from pyhyperopt._data.sampling import stratified
+from pyhyperopt._data.splits import outer_split
+from pyhyperopt._data.table import Rows, Table
+from pyhyperopt._data.target import check_aligned, group_codes, read_target
 from pyhyperopt._search.binary import Binary
-from pyhyperopt._search.optimizer import Optimizer
-from pyhyperopt._search.registry import resolve
-from pyhyperopt._util import checks
+from pyhyperopt._util import floats
 from pyhyperopt.fs._limits import read_groups, read_starts
-from pyhyperopt.fs._model import Model, read_problem
-from pyhyperopt.fs._presets import PRESETS, Preset
-from pyhyperopt.fs._splits import Data, reusable
+from pyhyperopt.fs._settings import Settings
+from pyhyperopt.fs.judges.base import Judge, Mask, Model
+from pyhyperopt.fs.judges.registry import implied_task, make_model
 
-BUDGETS = ("max_evals", "max_iter", "max_time")
-SEARCH_ARGUMENTS = (
-    *BUDGETS,
-    "n_agents",
-    "options",
-    "target",
-    "patience",
-    "callback",
-    "checkpoint",
-    "progress",
-)
+MOST_TEST_ROWS = 10_000
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Everything that a selection needs, except which rows it may see."""
+    """Everything that a selection needs, except which rows it may see. `sample` has them all."""
 
-    data: Data
+    settings: Settings
+    sample: Sample
     model: Model
     cv: Any
     max_rows: int | None
     limits: Binary
-    starts: NDArray[np.bool_]
-    penalty: float | None
-    informed: bool
-    seed: int
-    n_jobs: int | None
-    search: dict[str, Any]  # for Optimizer
+    starts: Mask
+
+    def outer_folds(self, outer_cv: Any, name: str) -> tuple[Sample, list[tuple[Rows, Rows]]]:
+        """Also the rows to select on and the rows to hold out, fold by fold."""
+        outer = outer_split(self.sample, outer_cv, self.cv, self.settings.seed, name)
+        return outer, [(outer.rows[train], outer.rows[test]) for train, test in outer.splits()]
+
+    def held_out_judge(self, train: Rows, test: Rows) -> Judge:
+        """The model, its filling and its scaling are fitted on `train` and applied to `test`."""
+        most = self.model.traits.most_training_rows
+        if most is not None and self.max_rows is not None:
+            rng = np.random.default_rng([self.settings.seed, 3])
+            train = stratified(self.sample.target, train, max(self.max_rows, most), rng)
+            if len(test) > MOST_TEST_ROWS:  # not by class: a score needs the true proportions
+                test = np.sort(rng.choice(test, MOST_TEST_ROWS, replace=False))
+        return self.model.for_reporting().judge(self.sample.held_out(train, test))
 
 
-def _search_arguments(preset: Preset, given: dict[str, Any]) -> dict[str, Any]:
-    algo = given["algo"]
-    variant = resolve(preset.algo if algo is None or resolve(algo).name == "auto" else algo)
-    search = {name: given[name] for name in SEARCH_ARGUMENTS if given[name] is not None}
-    variant.settings(search.get("options"))
-    usual = preset.options.get(variant.algorithm.name, {})
-    budget = {} if search.keys() & set(BUDGETS) else preset.budget
-    search = {"algo": variant.name, "n_agents": preset.n_agents, **budget, **search}
-    search["options"] = usual | dict(search.get("options", {}))
-    Optimizer(Binary(1), **search)  # refuses bad values now, not after the rankings
-    return search
+def _sample(table: Table, y: Any, settings: Settings, implied: str | None) -> Sample:
+    check_aligned("y", y, table)
+    check_aligned("groups", settings.groups, table)
+    target = read_target(y, table.n_rows, settings.task, implied)
+    target.check_varies()
+    groups, labels = group_codes(settings.groups, table.n_rows)
+    kept = () if settings.keep is None else tuple(table.positions("keep", settings.keep))
+    return Sample(table, np.arange(table.n_rows), target, groups, labels, kept)
 
 
-def _model(X: Any, y: Any, preset: Preset, given: dict[str, Any]) -> tuple[Data, Model]:
-    estimator = preset.estimator if given["estimator"] is None else given["estimator"]
-    same = {name: given[name] for name in ("groups", "n_neighbors", "scoring", "scale", "task")}
-    every_row = _max_rows(preset, given["max_rows"]) is None
-    data, model = read_problem(X, y, estimator=estimator, every_row=every_row, **same)
-    if given["scoring"] is None and preset.scoring and data.target.codes is not None:
-        model = replace(model, scoring=preset.scoring)
-    if model.scale == "auto" and model.built_in:
+def make_plan(X: Any, y: Any, settings: Settings) -> Plan:
+    preset, table = settings.base, Table(X)
+    estimator = preset.estimator if settings.estimator is None else settings.estimator
+    implied = implied_task(estimator, settings.scoring)
+    max_rows = preset.max_rows if isinstance(settings.max_rows, str) else settings.max_rows
+    if max_rows is None and isinstance(estimator, str):
+        floats.check_rows(table.n_rows)
+    sample = _sample(table, y, settings, implied)
+    usual_scoring = None if sample.target.codes is None else preset.scoring
+    model = make_model(
+        estimator,
+        sample.target.task,
+        scoring=usual_scoring if settings.scoring is None else settings.scoring,
+        n_neighbors=settings.n_neighbors,
+        scale=settings.scale,
+        seed=settings.seed,
+        n_jobs=settings.n_jobs,
+    )
+    if model.scale == "auto" and model.traits.encodes:
         model = replace(model, scale=preset.scale)
-    return data, model
-
-
-def _seed(given: dict[str, Any]) -> int:
-    seed = given["seed"]
-    if seed is None and given["checkpoint"] is not None:
-        from pyhyperopt._search.checkpoint import Checkpoint
-
-        seed = Checkpoint(given["checkpoint"]).seed
-    return checks.seed_of(seed)
-
-
-def _max_rows(preset: Preset, given: Any) -> int | None:
-    if isinstance(given, str):
-        checks.one_of("max_rows", given, ("auto",))
-        return preset.max_rows
-    return None if given is None else checks.whole("max_rows", given, 2)
-
-
-def _penalty(preset: Preset, given: Any) -> float | None:
-    if given is None:
-        return preset.penalty
-    if checks.real("penalty", given, 0, 1) == 1:
-        raise ValueError("penalty=1 would ignore the score. Use a share below 1, such as 0.01.")
-    return float(given)
-
-
-def make_plan(X: Any, y: Any, given: dict[str, Any]) -> Plan:
-    """`given` has every keyword argument of `select`."""
-    preset = PRESETS[checks.one_of("preset", given["preset"], PRESETS)]
-    search = _search_arguments(preset, given)
-    data, model = _model(X, y, preset, given)
-    table = data.table
-    table.kept = [] if given["keep"] is None else table.positions("keep", given["keep"])
     limits = Binary(
         table.n_features,
-        preset.transfer if given["transfer"] is None else given["transfer"],
+        preset.transfer if settings.transfer is None else settings.transfer,
         limit=preset.transfer_limit,
-        min_features=given["min_features"],
-        max_features=given["max_features"],
-        keep=table.kept,
-        feature_groups=read_groups(table, given["feature_groups"]),
+        min_features=settings.min_features,
+        max_features=settings.max_features,
+        keep=sample.vouched_for,
+        feature_groups=read_groups(table, settings.feature_groups),
     )
-    cv = next(each for each in (given["cv"], preset.cv, model.default_cv) if each is not None)
-    return Plan(
-        data=data,
-        model=model,
-        cv=reusable(cv),
-        max_rows=_max_rows(preset, given["max_rows"]),
-        limits=limits,
-        starts=read_starts(table, given["x0"], limits),
-        penalty=_penalty(preset, given["penalty"]),
-        informed=preset.informed,
-        seed=_seed(given),
-        n_jobs=checks.jobs(given["n_jobs"]),
-        search=search,
-    )
+    cv = next(each for each in (settings.cv, preset.cv, model.traits.cv) if each is not None)
+    starts = read_starts(table, settings.x0, limits)
+    return Plan(settings, sample, model, cv, max_rows, limits, starts)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyhyperopt._report import figures
 from pyhyperopt._util import checks
@@ -10,18 +10,15 @@ from pyhyperopt._util import checks
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from pyhyperopt.fs._assess import Assessment
-    from pyhyperopt.fs._selection import Selection
 
-
-def convergence(selection: Selection, ax: Axes | None) -> Axes:
+def convergence(selection: Any, ax: Axes | None) -> Axes:
     ax = figures.axes(ax)
     ax.step(selection.history["nfev"], selection.history["fun"], where="post", label=selection.algo)
     ax.set(xlabel="Evaluations", ylabel="Best value so far (lower is better)", xscale="log")
     return ax
 
 
-def front(selection: Selection, ax: Axes | None) -> Axes:
+def front(selection: Any, ax: Axes | None) -> Axes:
     ax = figures.axes(ax)
     sizes = [len(indices) for indices, _ in selection._front]
     scores = [score for _, score in selection._front]
@@ -37,7 +34,7 @@ def front(selection: Selection, ax: Axes | None) -> Axes:
     return ax
 
 
-def frequency(assessment: Assessment, ax: Axes | None, top: int) -> Axes:
+def frequency(assessment: Any, ax: Axes | None, top: int) -> Axes:
     names, shares = zip(*assessment.most_frequent()[: checks.whole("top", top)], strict=True)
     ax = figures.axes(ax, height=1.2 + 0.24 * len(names))
     ax.barh(range(len(names)), shares)

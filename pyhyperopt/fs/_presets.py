@@ -11,7 +11,8 @@ class Preset:
     algo: str
     estimator: str
     n_agents: int
-    budget: dict[str, int]
+    max_evals: int | None = None
+    max_iter: int | None = None
     transfer: str = "threshold"
     transfer_limit: float | None = None
     cv: Any = None
@@ -28,7 +29,7 @@ PRESETS: dict[str | None, Preset] = {
         algo="HBO",
         estimator="knn",
         n_agents=30,
-        budget={"max_evals": 2000},
+        max_evals=2000,
         max_rows=2000,
         informed=True,
     ),
@@ -36,7 +37,7 @@ PRESETS: dict[str | None, Preset] = {
         algo="HBO",
         estimator="knn",
         n_agents=30,
-        budget={"max_iter": 1000},
+        max_iter=1000,
         cv=0.2,
         scoring="accuracy",
         scale="minmax",
@@ -52,7 +53,7 @@ PRESETS: dict[str | None, Preset] = {
         algo="QCS",
         estimator="opf",
         n_agents=15,
-        budget={"max_iter": 25},
+        max_iter=25,
         transfer="S2",
         transfer_limit=20,
         cv=0.5,

@@ -1,51 +1,57 @@
-"""Carrying out a plan on some rows: split, encode, start, search."""
+"""Carrying out a plan on some rows: split, judge, start, search."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyhyperopt._search.optimizer import Optimizer
-from pyhyperopt.fs._encoding import Encoded, encode
-from pyhyperopt.fs._fitness import Fitness, make_judge
-from pyhyperopt.fs._layout import laid_out, reordered
-from pyhyperopt.fs._limits import Pool, whole_units
-from pyhyperopt.fs._native_judge import NativeJudge
-from pyhyperopt.fs._penalty import (
-    Backing,
-    Penalty,
-    default_penalty,
-    effective_rows,
-    has_known_range,
-    linear_penalty,
-    measured_penalty,
-    size_costs,
-)
+from pyhyperopt._data.row_order import in_kernel_order
+from pyhyperopt._data.sample import Sample
+from pyhyperopt._data.sampling import stratified
+from pyhyperopt._data.splits import split
+from pyhyperopt._data.table import Rows
+from pyhyperopt.fs._fitness import Fitness
+from pyhyperopt.fs._limits import Pool
 from pyhyperopt.fs._plan import Plan
-from pyhyperopt.fs._sampling import sample_rows
 from pyhyperopt.fs._selection import Selection
-from pyhyperopt.fs._splits import Splits, make_splits
-from pyhyperopt.fs._start import Start, informed_start
-from pyhyperopt.fs._table import Rows
-
-if TYPE_CHECKING:
-    from pyhyperopt.fs._fitness import Judge
+from pyhyperopt.fs._settings import Settings
+from pyhyperopt.fs.judges.base import Judge, Mask
+from pyhyperopt.fs.screening import penalty
+from pyhyperopt.fs.screening.start import Start, informed_start
 
 MOST_ROWS_FOR_START = 5000
-LEAST_SECONDS = 0.01  # for the search, if the start took all of max_time
 
 
-def _usable_columns(plan: Plan, left_out: dict[int, str]) -> NDArray[np.bool_]:
+@dataclass(frozen=True)
+class Prepared:
+    """All that searches of the same rows share."""
+
+    plan: Plan
+    n_rows_given: int
+    judge: Judge
+    usable: Mask
+    start: Start
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Field:
+    """What one search runs on. `starts` and `judge` are over the pool."""
+
+    pool: Pool
+    judge: Judge
+    starts: Mask
+
+
+def _usable_columns(plan: Plan, left_out: dict[int, str]) -> Mask:
     """The columns that carry something, and those that the caller asked for."""
     wanted = np.ones(plan.limits.length, bool)
     wanted[list(left_out)] = False
     if not wanted.any():
         raise ValueError("Every column of X is constant or an identifier, so none can be selected.")
-    usable = whole_units(plan.limits, wanted | plan.starts.any(axis=0))
+    usable = plan.limits.whole_units(wanted | plan.starts.any(axis=0))
     if usable.sum() < plan.limits.min_features:
         raise ValueError(
             f"min_features={plan.limits.min_features}, but only {usable.sum()} columns are neither "
@@ -54,140 +60,69 @@ def _usable_columns(plan: Plan, left_out: dict[int, str]) -> NDArray[np.bool_]:
     return usable
 
 
-def _informed(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) -> Start:
+def _informed(plan: Plan, sample: Sample, usable: Mask) -> Start:
     """It reads the same numbers for every estimator and scaling, so that all get one start."""
-    splits = laid_out(splits, plan.seed)
-    everyone, rng = np.arange(len(splits.rows)), np.random.default_rng([plan.seed, 5])
-    sample = sample_rows(plan.data.target.take(splits.rows), everyone, MOST_ROWS_FOR_START, rng)
-    splits = reordered(Splits(splits.rows, None, splits.groups), sample, False)
-    if (
-        isinstance(judge, NativeJudge)
-        and plan.model.scale == "auto"
-        and len(everyone) <= MOST_ROWS_FOR_START
-    ):
-        encoded = judge.encoded
-    else:
-        try:
-            encoded = encode(plan.data.table, splits.rows, "auto")
-        except ValueError:  # such as for infinite values, which a user's estimator may accept
-            return Start(usable, plan.starts[:0])
+    seed = plan.settings.seed
+    sample = in_kernel_order(sample, seed)
+    if sample.folds is not None or len(sample) > MOST_ROWS_FOR_START:
+        rng = np.random.default_rng([seed, 5])
+        sample = sample.take(
+            stratified(sample.target, np.arange(len(sample)), MOST_ROWS_FOR_START, rng)
+        )
+    strict = plan.settings.size_share is None and isinstance(plan.model.scoring, str)
     return informed_start(
-        encoded,
-        plan.data.target.take(splits.rows),
-        splits,
-        plan.limits,
-        usable,
-        strict=plan.penalty is None and isinstance(plan.model.scoring, str),
-        seed=plan.seed,
-        n_jobs=plan.n_jobs,
+        sample, plan.limits, usable, strict=strict, seed=seed, n_jobs=plan.model.n_jobs
     )
-
-
-def _start_for(plan: Plan, judge: Judge, splits: Splits, usable: NDArray[np.bool_]) -> Start:
-    """The caller's subsets, then as many informed ones as the agents and the budget admit."""
-    if not plan.informed:
-        return Start(usable, plan.starts)
-    found = _informed(plan, judge, splits, usable)
-    room = min(plan.search["n_agents"], plan.search.get("max_evals", np.inf)) - len(plan.starts)
-    poor = found.poor if _is_measured(plan) and room > 1 else ()
-    best = found.subsets[: max(0, int(room) - len(poor))]
-    subsets = np.vstack([plan.starts, best, *poor])
-    pool = whole_units(plan.limits, found.pool | subsets.any(axis=0))
-    return replace(found, pool=pool, subsets=subsets)
-
-
-def _is_measured(plan: Plan) -> bool:
-    return plan.penalty is None and not has_known_range(plan.model)
-
-
-def _penalty_for(plan: Plan, judge: Judge, start: Start) -> Penalty:
-    """`judge` is narrowed to the pool."""
-    if plan.penalty is not None:
-        return linear_penalty(plan.penalty, plan.model, plan.limits.length)
-    n_rows = effective_rows(judge.target, judge.splits.blocks)
-    backing = Backing() if _is_measured(plan) else start.backing  # its price is set in ln(loss)
-    size_cost = size_costs(n_rows, plan.limits.length, backing)
-    if isinstance(judge, NativeJudge) or not _is_measured(plan):
-        return default_penalty(plan.model, judge.target, n_rows, size_cost)
-    ends = np.vstack([start.subsets[:1], start.subsets[1:][-1:]])
-    return measured_penalty(judge.score_ahead(ends[:, start.pool]), size_cost)
-
-
-def _notes(encoded: Encoded | None, names: list[Any], usable: NDArray[np.bool_]) -> dict[str, Any]:
-    if encoded is None:
-        return {"left_out": {}, "encoded": [], "filled": []}
-    return {
-        "left_out": {names[f]: why for f, why in encoded.left_out.items() if not usable[f]},
-        "encoded": [names[f] for f in encoded.categorical],
-        "filled": [names[f] for f in encoded.filled],
-    }
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """All that searches of the same rows share. `starts` and `pool_judge` are over the pool."""
-
-    plan: Plan
-    n_rows_given: int
-    judge: Judge
-    pool: Pool
-    pool_judge: Judge
-    starts: NDArray[np.bool_]
-    stands_out: bool | None
-    notes: dict[str, Any]
-    seconds: float
-
-    @property
-    def arguments(self) -> dict[str, Any]:
-        """For `Optimizer`, less the time that preparing took."""
-        given = self.plan.search
-        if "max_time" not in given:
-            return given
-        return given | {"max_time": max(given["max_time"] - self.seconds, LEAST_SECONDS)}
 
 
 def prepare(plan: Plan, rows: Rows) -> Prepared:
     """No row outside `rows` is read."""
-    data, model, began = plan.data, plan.model, perf_counter()
-    splits = make_splits(plan.cv, data, rows, plan.seed, plan.max_rows)
-    data.target.take(splits.rows).check_varies()
-    judge = make_judge(data, splits, model, seed=plan.seed, n_jobs=plan.n_jobs)
-    encoded = judge.encoded if isinstance(judge, NativeJudge) else None
-    if encoded is None and model.built_in:
-        encoded = encode(data.table, splits.rows, "minmax")
-    usable = _usable_columns(plan, {} if encoded is None else encoded.left_out)
-    start = _start_for(plan, judge, splits, usable)
-    features = np.flatnonzero(start.pool)
-    pool_judge = judge.narrowed(features)
-    return Prepared(
-        plan=plan,
-        n_rows_given=len(rows),
-        judge=judge,
-        pool=Pool(plan.limits, features, _penalty_for(plan, pool_judge, start)),
-        pool_judge=pool_judge,
-        starts=start.subsets[:, features],
-        stands_out=start.stands_out,
-        notes=_notes(encoded, data.table.names, usable),
-        seconds=perf_counter() - began,
-    )
+    began = perf_counter()
+    sample = split(plan.sample.take(rows), plan.cv, plan.settings.seed, plan.max_rows)
+    sample.target.check_varies()
+    judge = plan.model.judge(sample)
+    usable = _usable_columns(plan, judge.notes().left_out)
+    informed = plan.settings.base.informed
+    start = _informed(plan, sample, usable) if informed else Start(usable, plan.starts[:0])
+    return Prepared(plan, len(rows), judge, usable, start, perf_counter() - began)
 
 
-def search(ready: Prepared, seed: int) -> Selection:
-    """`seed` moves the agents; the splits, start and fitness follow the plan's."""
-    data, model, features = ready.plan.data, ready.plan.model, ready.pool.features
-    optimizer = Optimizer(
-        ready.pool,
-        x0=ready.starts if len(ready.starts) else None,
-        seed=seed,
-        n_jobs=ready.plan.n_jobs,
-        **ready.arguments,
-    )
-    result = optimizer.run(Fitness._of(ready.pool_judge, len(features)))
+def field_for(ready: Prepared, settings: Settings) -> Field:
+    """The caller's subsets, then as many informed ones as the agents and the budget admit."""
+    plan, start = ready.plan, ready.start
+    measured = settings.size_share is None and not penalty.has_known_range(plan.model)
+    room = min(settings.population, settings.budget[0] or np.inf) - len(plan.starts)
+    weakest = start.weakest if measured and room > 1 else ()
+    best = start.subsets[: max(0, int(room) - len(weakest))]
+    subsets = np.vstack([plan.starts, best, *weakest])
+    features = np.flatnonzero(plan.limits.whole_units(start.pool | subsets.any(axis=0)))
+    judge, starts = ready.judge.narrowed(features), subsets[:, features]
+
+    n_rows = penalty.effective_rows(judge.sample.target, judge.sample.blocks)
+    counts = penalty.PassedCounts() if measured else start.counts  # its price is set in ln(loss)
+    size_cost = penalty.size_costs(n_rows, plan.limits.length, counts)
+    if settings.size_share is not None:
+        price = penalty.linear_penalty(settings.size_share, plan.model, plan.limits.length)
+    elif measured:
+        ends = np.vstack([starts[:1], starts[1:][-1:]])
+        price = penalty.measured_penalty(judge.remember(ends), size_cost)
+    else:
+        price = penalty.default_penalty(plan.model, judge.sample.target, n_rows, size_cost)
+    return Field(Pool(plan.limits, features, price), judge, starts)
+
+
+def search(ready: Prepared, settings: Settings, seed: int) -> Selection:
+    """`settings` and `seed` move the agents; the splits, start and fitness follow the plan's."""
+    field, sample, model = field_for(ready, settings), ready.judge.sample, ready.plan.model
+    x0 = field.starts if len(field.starts) else None
+    optimizer = settings.optimizer(field.pool, seed, x0, ready.seconds)
+    result = optimizer.run(Fitness._of(field.judge, field.pool.length))
     if not result.fun < np.inf:
         raise ValueError(
             f"scoring={model.scoring_name!r} gave NaN or -inf for every subset that was tried."
         )
-    front = [(features[members], score) for members, score in optimizer._run.front()]
+    front = [(field.pool.features[members], score) for members, score in optimizer._run.front()]
+    names, notes = sample.table.names, ready.judge.notes()
     return Selection(
         support=result.x,
         search_score=next(score for members, score in front if len(members) == result.x.sum()),
@@ -199,14 +134,16 @@ def search(ready: Prepared, seed: int) -> Selection:
         history=result.history,
         seed=result.seed,
         algo=result.algo,
-        estimator=model.estimator_name,
+        estimator=model.name,
         scoring=model.scoring_name,
-        task=data.target.task,
-        rows=np.sort(ready.judge.splits.rows),
+        task=sample.target.task,
+        rows=np.sort(sample.rows),
         n_rows_given=ready.n_rows_given,
-        columns=data.table.names,
-        stands_out=ready.stands_out,
-        _named=data.table.named,
+        columns=names,
+        left_out={names[f]: why for f, why in notes.left_out.items() if not ready.usable[f]},
+        encoded=[names[f] for f in notes.categorical],
+        filled=[names[f] for f in notes.filled],
+        stands_out=ready.start.stands_out,
+        _named=sample.table.named,
         _front=front,
-        **ready.notes,
     )

@@ -2,54 +2,16 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Mapping
+import inspect
 from typing import Any
 
-import numpy as np
-
-from pyhyperopt._search.result import Result
-from pyhyperopt._util import checks
-from pyhyperopt.fs._plan import Plan, make_plan
+from pyhyperopt.fs._plan import make_plan
 from pyhyperopt.fs._search import prepare, search
 from pyhyperopt.fs._selection import Selection
+from pyhyperopt.fs._settings import Settings
 
 
-def select(
-    X: Any,
-    y: Any,
-    *,
-    algo: str | None = None,
-    estimator: Any = None,
-    preset: str | None = None,
-    n_neighbors: int = 5,
-    scoring: Any = None,
-    cv: Any = None,
-    groups: Any = None,
-    scale: str | None = "auto",
-    task: str = "auto",
-    max_rows: int | str | None = "auto",
-    min_features: int | None = None,
-    max_features: int | None = None,
-    keep: Any = None,
-    feature_groups: Any = None,
-    x0: Any = None,
-    penalty: float | None = None,
-    transfer: str | None = None,
-    n_agents: int | None = None,
-    options: Mapping[str, Any] | None = None,
-    max_evals: int | None = None,
-    max_iter: int | None = None,
-    max_time: float | None = None,
-    target: float | None = None,
-    patience: int | None = None,
-    seed: Any = None,
-    n_jobs: int | None = None,
-    callback: Callable[[Result], Any] | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    progress: bool | None = None,
-    **misspelt: Any,
-) -> Selection:
+def select(X: Any, y: Any, **arguments: Any) -> Selection:
     """Choose a few columns of `X` that predict `y`.
 
     Parameters
@@ -101,15 +63,16 @@ def select(
     -------
     Selection
     """
-    given = {name: value for name, value in locals().items() if name in DEFAULTS}
-    plan = plan_for("select()", X, y, given | misspelt)
-    return search(prepare(plan, np.arange(plan.data.table.n_rows)), plan.seed)
+    settings = Settings.read("select()", arguments)
+    plan = make_plan(X, y, settings)
+    return search(prepare(plan, plan.sample.rows), settings, settings.seed)
 
 
-DEFAULTS: dict[str, Any] = dict(select.__kwdefaults__ or {})
-
-
-def plan_for(caller: str, X: Any, y: Any, arguments: dict[str, Any]) -> Plan:
-    """The plan for any of `select`'s keyword arguments."""
-    checks.known_names(caller, arguments, DEFAULTS)
-    return make_plan(X, y, DEFAULTS | arguments)
+# So that help() and editors list the arguments.
+_own = inspect.signature(select)
+select.__signature__ = _own.replace(  # type: ignore[attr-defined]
+    parameters=[
+        *list(_own.parameters.values())[:2],
+        *inspect.signature(Settings).parameters.values(),
+    ]
+)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._data.table import Rows, Table, take_columns
 from pyhyperopt._util.text import listing, wrapped
-from pyhyperopt.fs._table import Rows, Table, take_columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

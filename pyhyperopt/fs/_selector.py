@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,10 +12,11 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pyhyperopt._data.table import as_array
 from pyhyperopt.fs._select import select
-from pyhyperopt.fs._table import as_array
 
 
+@dataclass(eq=False, repr=False)
 class Selector(SelectorMixin, BaseEstimator):
     """A feature selector for pipelines and grid searches.
 
@@ -31,41 +33,35 @@ class Selector(SelectorMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        algo: str | None = None,
-        preset: str | None = None,
-        n_neighbors: int = 5,
-        scoring: Any = None,
-        cv: Any = None,
-        scale: str | None = "auto",
-        task: str = "auto",
-        max_rows: int | str | None = "auto",
-        min_features: int | None = None,
-        max_features: int | None = None,
-        keep: Any = None,
-        feature_groups: Any = None,
-        x0: Any = None,
-        penalty: float | None = None,
-        transfer: str | None = None,
-        n_agents: int | None = None,
-        options: dict[str, Any] | None = None,
-        max_evals: int | None = None,
-        max_iter: int | None = None,
-        max_time: float | None = None,
-        target: float | None = None,
-        patience: int | None = None,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-        callback: Any = None,
-        checkpoint: Any = None,
-        progress: bool | None = None,
-    ) -> None:
-        for name, value in locals().items():
-            if name != "self":
-                setattr(self, name, value)
+    estimator: Any = None
+    _: KW_ONLY
+    algo: str | None = None
+    preset: str | None = None
+    n_neighbors: int = 5
+    scoring: Any = None
+    cv: Any = None
+    scale: str | None = "auto"
+    task: str = "auto"
+    max_rows: int | str | None = "auto"
+    min_features: int | None = None
+    max_features: int | None = None
+    keep: Any = None
+    feature_groups: Any = None
+    x0: Any = None
+    penalty: float | None = None
+    transfer: str | None = None
+    n_agents: int | None = None
+    options: dict[str, Any] | None = None
+    max_evals: int | None = None
+    max_iter: int | None = None
+    max_time: float | None = None
+    target: float | None = None
+    patience: int | None = None
+    random_state: Any = None
+    n_jobs: int | None = None
+    callback: Any = None
+    checkpoint: Any = None
+    progress: bool | None = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Selector:
         """Select columns of `X`; with `groups`, no group is on both sides of any split."""

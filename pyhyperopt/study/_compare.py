@@ -10,10 +10,10 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
+from pyhyperopt._data.splits import reusable
 from pyhyperopt._util import checks
 from pyhyperopt._util.progress import Progress
-from pyhyperopt.fs._select import DEFAULTS
-from pyhyperopt.fs._splits import reusable
+from pyhyperopt.fs._trials import DEFAULTS
 from pyhyperopt.study._cell import Cell, Key, Record, key_of
 from pyhyperopt.study._data_problem import DataProblem
 from pyhyperopt.study._entrants import Entrant, read_entrants

@@ -4,79 +4,52 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._util.digests import stable_repr
-from pyhyperopt._util.text import listing
-from pyhyperopt.fs._categories import as_numbers
-from pyhyperopt.fs._digests import table_digest, vector_digest
-from pyhyperopt.fs._holdout import Holdout
-from pyhyperopt.fs._plan import BUDGETS, Plan
-from pyhyperopt.fs._search import Prepared, prepare, search
-from pyhyperopt.fs._select import DEFAULTS, plan_for
-from pyhyperopt.fs._splits import make_splits, outer_splits
-from pyhyperopt.fs._table import Rows, Table
+from pyhyperopt._data.digests import table_digest, vector_digest
+from pyhyperopt._data.table import Table
+from pyhyperopt.fs._trials import BUDGETS, DEFAULTS, Labels, Settings, Trial
 from pyhyperopt.study._cell import Cell, Record
 from pyhyperopt.study._identity import identity
 from pyhyperopt.study._objective import UNLIMITED, Objective, evaluations_allowed
 from pyhyperopt.study._scores import SCORES, label_scores
 
-if TYPE_CHECKING:
-    from pyhyperopt.fs._fitness import Judge
-
 Mask = NDArray[np.bool_]
 History = list[tuple[int, float]]
 
 
-def _by_own_optimizer(ready: Prepared, cell: Cell) -> tuple[Mask, History]:
+def _by_own_optimizer(trial: Trial, settings: Settings, cell: Cell) -> tuple[Mask, History]:
     """On the pool and from the starts that named algorithms get."""
-    given = ready.arguments
+    field, budget = trial.field(settings), dict(zip(BUDGETS, settings.budget, strict=True))
     objective = Objective(
-        lambda mask: ready.pool.penalty.value(float(ready.pool_judge.score(mask)), mask),
-        ready.pool,
-        evaluations_allowed(given, UNLIMITED),
-        given.get("max_time"),
-        given.get("target"),
+        lambda mask: field.pool.penalty.value(float(field.judge.score(mask)), mask),
+        field.pool,
+        evaluations_allowed(budget | {"n_agents": settings.population}, UNLIMITED),
+        settings.max_time and max(settings.max_time - trial.seconds_to_prepare, 0.01),
+        settings.target,
     )
-    mask, history = objective._run(cell.entrant.algo, cell.seed, ready.starts)
-    return ready.pool.show(mask), history
+    mask, history = objective._run(cell.entrant.algo, cell.seed, field.starts)
+    return field.pool.show(mask), history
 
 
-def _outcome(ready: Prepared, cell: Cell) -> tuple[Mask, History]:
+def _outcome(trial: Trial, settings: Settings, cell: Cell) -> tuple[Mask, History]:
     if cell.entrant.algo is None:
-        mask = np.ones(ready.plan.limits.length, bool)
-        return mask, [(1, ready.pool.penalty.value(float(ready.judge.score(mask)), mask))]
+        mask = np.ones(trial.n_features, bool)
+        return mask, [(1, trial.value(mask))]
     if callable(cell.entrant.algo):
-        return _by_own_optimizer(ready, cell)
-    selection = search(ready, cell.seed)
+        return _by_own_optimizer(trial, settings, cell)
+    selection = trial.search(settings, cell.seed)
     return selection.support, selection.history.tolist()
 
 
-def _search_scores(judge: Judge, mask: Mask) -> dict[str, float]:
-    """Pooled or averaged over the folds, as the search's own score is."""
-    scores = {"score": float(judge.score(mask))}
-    splits, target = judge.splits, judge.target
-    if target.classes is None:
-        return scores
-    in_one_pass = splits.folds is None and judge.model.native and judge.model.is_knn
-    tests: list[Any] = [np.arange(len(splits.rows))] if in_one_pass else [t for _, t in splits]
-    if splits.pooled:
-        tests = [np.concatenate(tests)]
-    predicted = np.split(judge.predict(mask), np.cumsum([len(test) for test in tests])[:-1])
-    folds = [
-        label_scores(target.classes, target.values[test], labels)
-        for test, labels in zip(tests, predicted, strict=True)
-    ]
-    return scores | {name: float(np.mean([fold[name] for fold in folds])) for name in SCORES}
-
-
-def _test_scores(plan: Plan, train: Rows, test: Rows, mask: Mask) -> dict[str, Any]:
-    holdout, classes = Holdout(plan, train, test), plan.data.target.classes
-    labels = {} if classes is None else label_scores(classes, holdout.truth, holdout.predict(mask))
-    return {"scoring": holdout.scoring, "score": holdout.score(mask), **labels}
+def _scores(prefix: str, classes: Any, score: float, parts: Labels) -> dict[str, float]:
+    """Pooled or averaged over the folds, as `score` is."""
+    each = [label_scores(classes, *part) for part in parts]
+    means = {name: float(np.mean([part[name] for part in each])) for name in SCORES if each}
+    return {f"{prefix}_{name}": value for name, value in ({"score": score} | means).items()}
 
 
 @dataclass(frozen=True)
@@ -95,55 +68,33 @@ class DataProblem:
         shape = {"rows": table.n_rows, "columns": table.n_features}
         return identity({**shape, "X": table_digest(table), **digests, "test_size": self.test_size})
 
-    def _plan(self, cell: Cell, n_jobs: int | None) -> Plan:
+    def _trial(self, cell: Cell, n_jobs: int | None) -> tuple[Trial, Settings]:
         algo = cell.entrant.algo
         own = {"algo": algo} if isinstance(algo, str) else {"options": None}
         own |= {} if self.groups is None else {"groups": self.groups}
         how = {"seed": cell.split_seed, "n_jobs": n_jobs, "progress": False}
-        return plan_for("compare()", self.X, self.y, cell.settings | own | how)
-
-    def _split(self, plan: Plan, run: int) -> tuple[Rows, Rows]:
-        """The rows to select on, and those held out."""
-        if isinstance(self.test_size, float) and not self.test_size:
-            return np.arange(plan.data.table.n_rows), np.arange(0)
-        outer = outer_splits(self.test_size, plan.cv, plan.data, plan.seed, "test_size")
-        folds = list(outer)
-        train, test = folds[run % len(folds)]
-        return outer.rows[train], outer.rows[test]
+        settings = Settings.read("compare()", cell.settings | own | how)
+        return Trial(self.X, self.y, settings, self.test_size, cell.run), settings
 
     def check(self, cell: Cell) -> None:
-        plan = self._plan(cell, 1)
-        make_splits(plan.cv, plan.data, self._split(plan, 0)[0], plan.seed, plan.max_rows)
+        self._trial(cell, 1)[0].check()
 
     def in_effect(self, cell: Cell) -> dict[str, Any]:
         """The cell's settings with their defaults and preset filled in, for the report."""
-        plan = self._plan(cell, 1)
-        model, table, rows = plan.model, plan.data.table, self._split(plan, 0)[0]
-        encodes = model.built_in and table.named
-        identifiers = as_numbers(table, rows, len(rows)).identifiers if encodes else []
-        return {
-            "for": cell.entrant.label,
-            "task": plan.data.target.task,
-            "estimator": model.estimator_name,
-            "n_neighbors": model.n_neighbors if model.is_knn else None,
-            "scoring": model.scoring_name,
-            "cv": "listed" if isinstance(plan.cv, list) else stable_repr(plan.cv),
-            "scale": model.scale,
-            "penalty": plan.penalty,
-            "transfer": plan.limits.transfer,
-            "max_rows": plan.max_rows,
-            **identity({key: plan.search.get(key) for key in ("n_agents", *BUDGETS)})["settings"],
-            "identifiers": listing([table.names[each] for each in identifiers], 8) or None,
-        }
+        found = self._trial(cell, 1)[0].in_effect()
+        numbers = identity({key: found[key] for key in ("n_agents", *BUDGETS)})["settings"]
+        return {"for": cell.entrant.label, **found, **numbers}
 
     def solve(self, cell: Cell, n_jobs: int | None) -> Record:
-        plan = self._plan(cell, n_jobs)
-        train, test = self._split(plan, cell.run)
-        ready = prepare(plan, train)
+        trial, settings = self._trial(cell, n_jobs)
+        seconds = trial.seconds_to_prepare * (cell.entrant.algo is not None)
         began = time.perf_counter()
-        mask, history = _outcome(ready, cell)
-        seconds = time.perf_counter() - began + ready.seconds * (cell.entrant.algo is not None)
-        held_out = _test_scores(plan, train, test, mask) if len(test) else {}
+        mask, history = _outcome(trial, settings, cell)
+        seconds += time.perf_counter() - began
+        held_out: dict[str, Any] = {}
+        if len(trial.test):
+            scoring, score, parts = trial.held_out(mask)
+            held_out = {"test_scoring": scoring, **_scores("test", trial.classes, score, parts)}
         nfev, fitness = history[-1]
         return {
             "split_seed": cell.split_seed,
@@ -151,10 +102,8 @@ class DataProblem:
             "nfev": nfev,
             "time": seconds,
             "n_features": int(mask.sum()),
-            **{
-                f"search_{name}": value for name, value in _search_scores(ready.judge, mask).items()
-            },
-            **{f"test_{name}": value for name, value in held_out.items()},
+            **_scores("search", trial.classes, *trial.searched(mask)),
+            **held_out,
             "selected": np.flatnonzero(mask).tolist(),
             "history": history,
         }

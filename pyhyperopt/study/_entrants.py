@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pyhyperopt._search.registry import resolve
-from pyhyperopt.fs._plan import BUDGETS
+from pyhyperopt.fs._trials import BUDGETS
 from pyhyperopt.study._identity import identity, name_of
 
 OFFERED = ("bounds", "max_evals", "seed")  # to a user's optimiser, after the objective

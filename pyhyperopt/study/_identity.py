@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from pyhyperopt._data.digests import vector_digest
 from pyhyperopt._search.fingerprint import is_users_own, objective_fingerprint
 from pyhyperopt._util.digests import stable_repr
-from pyhyperopt.fs._digests import vector_digest
 
 
 def name_of(fn: Any) -> str:

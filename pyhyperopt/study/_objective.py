@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyhyperopt._search.binary import ALWAYS, Binary
 from pyhyperopt._search.domain import Domain
-from pyhyperopt.fs._prefixes import prefixes
 from pyhyperopt.study._entrants import wanted_arguments
 
 USUAL_AGENTS = 30  # turns max_iter into evaluations where n_agents is not given
@@ -40,7 +39,7 @@ def _subset(limits: Binary, position: NDArray[np.float64]) -> NDArray[np.bool_]:
         limits.starts(mask)
     except ValueError:
         size = int(np.count_nonzero(mask & (limits.unit_of != ALWAYS)))
-        return next(prefixes(limits, np.argsort(-position, kind="stable"), [size]))
+        return limits.prefixes(np.argsort(-position, kind="stable"), [size])[0]
     return mask
 
 

@@ -1,5 +1,6 @@
 import io
 import pickle
+from inspect import signature
 
 import numpy as np
 import pandas as pd
@@ -91,7 +92,11 @@ def test_selector_passes_scikit_learns_checks(estimator, check):
 
 
 def test_selector_takes_the_options_of_select():
-    assert Selector().get_params().keys() - {"random_state"} == select.__kwdefaults__.keys() - {
+    assert Selector().get_params().keys() - {"random_state"} == signature(
+        select
+    ).parameters.keys() - {
+        "X",
+        "y",
         "seed",
         "groups",
     }

@@ -21,4 +21,12 @@ typedef struct {
     double perfect, weight, log_offset;
 } ho_subset_rules;
 
+/* The value of a score under rules that have `size_cost`. */
+double ho_penalised(const ho_subset_rules *rules, double score, size_t size);
+
+/* For each of `count` sizes, a mask of the lowest-numbered units that reach it, or come as near as
+ * the rules allow. HO_ERR_ARGUMENT if no subset obeys them. */
+ho_status ho_first_units(const ho_subset_rules *rules, size_t length, const size_t *sizes,
+                         size_t count, uint8_t *masks);
+
 #endif

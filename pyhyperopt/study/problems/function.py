@@ -19,7 +19,7 @@ from pyhyperopt._search.objective import (
 )
 from pyhyperopt._search.optimizer import ARGUMENTS, Optimizer
 from pyhyperopt._util.digests import stable_repr, with_digests
-from pyhyperopt.fs._plan import BUDGETS
+from pyhyperopt.fs._trials import BUDGETS
 from pyhyperopt.study._cell import Cell, Record
 from pyhyperopt.study._identity import identity
 from pyhyperopt.study._objective import Objective, evaluations_allowed

@@ -306,14 +306,18 @@ def test_folds_that_share_one_pass_keep_their_ties(isa, n_folds):
 
 @pytest.mark.parametrize("scale", ["auto", "minmax", "standard", "rank", None])
 def test_sparse_columns_are_filled_and_scaled_as_dense_ones(scale):
-    from pyhyperopt.fs._encoding import scaled_matrix
-    from pyhyperopt.fs._table import Table
+    from pyhyperopt._data.encoding import scaled_matrix
+    from pyhyperopt._data.sample import Sample
+    from pyhyperopt._data.table import Table
+
+    def scaled(X, rows):
+        return scaled_matrix(Sample(Table(X), rows, None, None, None, n_fit=200), scale)
 
     rng = np.random.default_rng(0)
     X = rng.standard_cauchy((300, 60)) * (rng.random((300, 60)) < np.geomspace(0.001, 1, 60))
     X[rng.random(X.shape) < 0.002] = np.nan
     rows = rng.permutation(300)
     with_zeros = np.vstack([X, np.zeros(60)])
-    dense, _ = scaled_matrix(Table(with_zeros), np.append(rows, 300), scale, n_fit=200)
-    thin, _ = scaled_matrix(Table(sparse.csr_array(X)), rows, scale, n_fit=200)
+    dense, _ = scaled(with_zeros, np.append(rows, 300))
+    thin, _ = scaled(sparse.csr_array(X), rows)
     np.testing.assert_allclose(thin.toarray(), dense[:-1] - dense[-1], rtol=1e-9, atol=1e-12)

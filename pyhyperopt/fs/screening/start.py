@@ -12,25 +12,22 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._data.row_order import first_mentions
+from pyhyperopt._data.sample import Sample
 from pyhyperopt._search.binary import Binary
-from pyhyperopt.fs import _rankings
-from pyhyperopt.fs._encoding import Encoded
-from pyhyperopt.fs._evidence import Grouping, weigh_columns
-from pyhyperopt.fs._exact import Indices, contrasts, read_columns
-from pyhyperopt.fs._interactions import interacting
-from pyhyperopt.fs._limits import whole_units
-from pyhyperopt.fs._model import Model
-from pyhyperopt.fs._native_judge import NativeJudge
-from pyhyperopt.fs._penalty import (
+from pyhyperopt.fs.judges.nearest import NearestJudge
+from pyhyperopt.fs.judges.registry import make_model
+from pyhyperopt.fs.screening import rankings
+from pyhyperopt.fs.screening.evidence import Grouping, weigh_columns
+from pyhyperopt.fs.screening.interactions import interacting
+from pyhyperopt.fs.screening.penalty import (
     ROWS_TO_JUDGE,
-    Backing,
+    PassedCounts,
     default_penalty,
     effective_rows,
     size_costs,
 )
-from pyhyperopt.fs._prefixes import first_mentions, prefixes
-from pyhyperopt.fs._splits import Splits
-from pyhyperopt.fs._target import Target
+from pyhyperopt.fs.screening.whole_numbers import Indices, contrasts, read_columns
 
 Mask = NDArray[np.bool_]
 
@@ -53,28 +50,27 @@ LEADERS = 20  # starting subsets chosen by value alone
 class Start:
     """`pool` masks the columns to search; each row of `subsets` is an allowed mask within it.
 
-    The subsets come best first, and `poor` holds at most one that should score at chance.
+    The subsets come best first, and `weakest` holds at most one that should score at chance.
     `stands_out` is None if nothing was tested.
     """
 
     pool: Mask
     subsets: Mask
-    poor: tuple[Mask, ...] = ()
-    backing: Backing = field(default_factory=Backing)
+    weakest: tuple[Mask, ...] = ()
+    counts: PassedCounts = field(default_factory=PassedCounts)
     stands_out: bool | None = None
 
 
 class _Proxy:
     """Leave-one-out k-NN with the default penalty."""
 
-    def __init__(
-        self, encoded: Encoded, target: Target, splits: Splits, limits: Binary, n_jobs: int | None
-    ) -> None:
-        splits = Splits(splits.rows, None, splits.groups)
-        scoring = "r2" if target.codes is None else "neighbors"
-        self.model = Model("knn", min(5, splits.fewest_training_rows), scoring, "auto")
-        self.judge = NativeJudge(encoded, target, splits, self.model, n_jobs)
-        self.limits, self.n_rows = limits, effective_rows(target, splits.blocks)
+    def __init__(self, sample: Sample, limits: Binary, n_jobs: int | None) -> None:
+        k = min(5, sample.fewest_training_rows)
+        self.model = make_model(
+            "knn", sample.target.task, scoring=None, n_neighbors=k, n_jobs=n_jobs
+        )
+        self.judge = NearestJudge(sample, self.model)
+        self.limits, self.n_rows = limits, effective_rows(sample.target, sample.blocks)
         self._scores: dict[bytes, float] = {}
 
     def neighbors(self, features: Indices) -> NDArray[np.int32]:
@@ -88,15 +84,17 @@ class _Proxy:
             self._scores[key] = self.judge.score(mask)
         return self._scores[key]
 
-    def best_prefixes(self, orders: list[Indices], backing: Backing) -> tuple[Mask, list[float]]:
+    def best_prefixes(
+        self, orders: list[Indices], counts: PassedCounts
+    ) -> tuple[Mask, list[float]]:
         """Distinct allowed prefixes with their values, the best first."""
         limits = self.limits
-        size_cost = size_costs(self.n_rows, limits.length, backing)
-        penalty = default_penalty(self.model, self.judge.target, self.n_rows, size_cost)
+        size_cost = size_costs(self.n_rows, limits.length, counts)
+        penalty = default_penalty(self.model, self.judge.sample.target, self.n_rows, size_cost)
         found = {}
         for order in orders:
             least, n_worse = math.inf, 0
-            for mask in prefixes(limits, order, (0, *PREFIX_SIZES)):
+            for mask in limits.prefixes(order, (0, *PREFIX_SIZES)):
                 value = penalty.value(self._score(mask), mask)
                 found[mask.tobytes()] = value, mask
                 least, n_worse = min(least, value), 0 if value < least else n_worse + 1
@@ -113,7 +111,7 @@ class _Survey:
 
     orders: list[Indices]
     passed: Mask
-    backing: Backing
+    counts: PassedCounts
     stands_out: bool
 
 
@@ -123,8 +121,8 @@ def _interleaved(orders: list[Indices]) -> Indices:
 
 
 def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
-    encoded, groups = proxy.judge.encoded, Grouping(proxy.judge.splits.blocks)
-    target = contrasts(proxy.judge.target)
+    encoded, groups = proxy.judge.encoded, Grouping(proxy.judge.sample.blocks)
+    target = contrasts(proxy.judge.sample.target)
     owner = np.repeat(np.arange(len(readable)), encoded.spans[:, 1] - encoded.spans[:, 0])
     tested = np.flatnonzero(readable[owner])
     evidence = weigh_columns(encoded, tested, target, groups, np.random.default_rng([seed, 4]))
@@ -133,13 +131,13 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
     strongest = evidence.order[: CANDIDATE_VALUES // target.shape[1]]
     columns, feature = read_columns(encoded, tested[strongest]), owner[tested[strongest]]
     strength = evidence.strength[strongest]
-    steps = _rankings.stepwise(columns, target, evidence.bar * evidence.inflation[strongest])
-    reliefs = [_rankings.relief(columns, target, proxy.neighbors(feature))]
+    steps = rankings.stepwise(columns, target, evidence.bar * evidence.inflation[strongest])
+    reliefs = [rankings.relief(columns, target, proxy.neighbors(feature))]
     for width in RELIEF_WIDTHS:
         if width < len(columns):
             near = proxy.neighbors(feature[reliefs[-1][:width]])
             front = reliefs[-1][:MOST_COMPARED]
-            reliefs.append(front[_rankings.relief(columns[front], target, near)])
+            reliefs.append(front[rankings.relief(columns[front], target, near)])
     by_strength = np.arange(len(columns))
     promising = _interleaved([by_strength, reliefs[0], reliefs[-1]])
     longest = 2 if evidence.n_passed >= PLENTY else 4 if evidence.stands_out else 6
@@ -147,10 +145,10 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
 
     passed = by_strength < evidence.n_passed
     compared = by_strength[: min(max(evidence.n_passed, PLENTY), MOST_COMPARED)]
-    diverse = _rankings.least_redundant(columns[compared], strength[compared])
+    diverse = rankings.least_redundant(columns[compared], strength[compared])
     passed[steps.order[: steps.n_passed]] = passed[together] = True
     front = np.flatnonzero(passed)[:MOST_COMPARED]
-    passed[front[_rankings.repeats_earlier(columns[front])]] = False
+    passed[front[rankings.repeats_earlier(columns[front])]] = False
 
     orders = [diverse, by_strength, reliefs[0]]
     if proxy.n_rows >= FEW_ROWS:
@@ -162,7 +160,9 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
         orders.append(np.concatenate([steps.order[: steps.n_passed], together]))
     everything = owner[tested[evidence.order]]
     n_backed = len(np.unique(feature[passed & (by_strength < evidence.n_passed)]))
-    if proxy.judge.target.codes is None:  # a close fit leaves no doubt about the columns it omits
+    if (
+        proxy.judge.sample.target.codes is None
+    ):  # a close fit leaves no doubt about the columns it omits
         n_backed = min(n_backed, steps.n_passed)
     elif proxy.n_rows >= ROWS_TO_JUDGE:  # nor do many rows; its bar is stricter, so allow one
         n_backed = min(n_backed, steps.n_passed + 1)
@@ -171,7 +171,7 @@ def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
     return _Survey(
         [first_mentions(np.concatenate([feature[order], everything])) for order in orders],
         np.isin(np.arange(len(readable)), feature[passed]),
-        Backing(n_backed, n_needed),
+        PassedCounts(n_backed, n_needed),
         evidence.stands_out or len(together) > 0,
     )
 
@@ -187,9 +187,7 @@ def _with_smaller_sizes(subsets: Mask) -> Mask:
 
 
 def informed_start(
-    encoded: Encoded,
-    target: Target,
-    splits: Splits,
+    sample: Sample,
     limits: Binary,
     usable: Mask,
     *,
@@ -197,27 +195,30 @@ def informed_start(
     seed: int,
     n_jobs: int | None,
 ) -> Start:
-    """`encoded` and `target` have the rows of `splits`; `usable` masks the columns allowed.
+    """`usable` masks the columns allowed.
 
     If `strict`, the pool of a wide table has only the columns that passed a test.
     """
     uninformed = Start(usable, np.zeros((0, len(usable)), bool))
     readable = usable.copy()
-    readable[list(encoded.left_out)] = False
+    try:
+        proxy = _Proxy(sample, limits, n_jobs)
+    except ValueError:  # such as for infinite values, which a user's estimator may accept
+        return uninformed
+    readable[list(proxy.judge.notes().left_out)] = False
     if not readable.any():
         return uninformed
-    proxy = _Proxy(encoded, target, splits, limits, n_jobs)
     survey = _survey(proxy, readable, seed)
-    orders, backing = survey.orders, survey.backing
+    orders, counts = survey.orders, survey.counts
     stands_out = survey.stands_out or (None if (usable & ~readable).any() else False)
-    subsets, values = proxy.best_prefixes(orders, backing)
+    subsets, values = proxy.best_prefixes(orders, counts)
     if not len(subsets):
         return uninformed
 
     narrow = usable.sum() <= NARROW
     if strict and not narrow and survey.passed.any():
         passed = survey.passed
-        trusted, trusted_values = proxy.best_prefixes([o[passed[o]] for o in orders], backing)
+        trusted, trusted_values = proxy.best_prefixes([o[passed[o]] for o in orders], counts)
         # Untested columns are let in only by a prefix that gains more than chance would give it.
         choice = (subsets & ~passed).sum(axis=1) * math.log(len(usable))
         chance = CHANCE_GAIN * (choice / proxy.n_rows + 1 / math.sqrt(proxy.n_rows))
@@ -230,6 +231,6 @@ def informed_start(
     pool |= subsets[0]
     for order in orders:
         pool[order[:depth]] = True
-    subsets = subsets[~(subsets & ~whole_units(limits, pool)).any(axis=1)]
-    poor = tuple(prefixes(limits, survey.orders[1][::-1], [1]))
-    return Start(pool, _with_smaller_sizes(subsets), poor, backing, stands_out)
+    subsets = subsets[~(subsets & ~limits.whole_units(pool)).any(axis=1)]
+    weakest = tuple(limits.prefixes(survey.orders[1][::-1], [1]))
+    return Start(pool, _with_smaller_sizes(subsets), weakest, counts, stands_out)

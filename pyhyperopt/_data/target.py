@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._data.table import Rows, Table, as_array
 from pyhyperopt._util import checks
-from pyhyperopt.fs._table import Rows, Table, as_array
 
 TASKS = ("auto", "classification", "regression")
 FEW_CLASSES = 20
@@ -58,7 +58,7 @@ def group_codes(groups: Any, n_rows: int) -> tuple[NDArray[np.int32] | None, NDA
 
 def check_aligned(name: str, values: Any, table: Table) -> None:
     """Rows are paired by position, which a reordered index says is a mistake."""
-    if table.kind != "pandas" or not hasattr(values, "iloc"):
+    if not table.is_pandas or not hasattr(values, "iloc"):
         return
     ours, theirs = table.data.index, values.index
     if len(ours) == len(theirs) and not ours.equals(theirs) and set(ours) == set(theirs):

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from sklearn import metrics
 
 from pyhyperopt._native.metrics import LABEL_METRICS, label_score
+from pyhyperopt.fs.judges.base import Judge, Mask
+from pyhyperopt.fs.judges.fitting import estimator_for
 
 ANSWERS = ("predict", "predict_proba", "decision_function")
 OF_ONE_CLASS = ("f1", "precision", "recall", "jaccard")  # by default the class 1
@@ -47,3 +51,18 @@ class Pooled:
 
         method.__name__ = name  # scikit-learn goes by it
         return method
+
+
+def pooled_score(judges: list[Judge], masks: list[Mask]) -> float:
+    """One score for the test rows of several judges, each with a subset of its own."""
+    model, target = judges[0].model, judges[0].sample.target
+    truth = np.concatenate([each.sample.target.values[each.tested()[0]] for each in judges])
+    classes = np.unique(truth) if target.classes is None else target.classes
+
+    def answer(method: str) -> NDArray[Any]:
+        pairs = zip(judges, masks, strict=True)
+        return np.concatenate([judge.predict(mask, method) for judge, mask in pairs])
+
+    like = replace(model, estimator="knn") if model.kind.TRAITS else model  # both answer by votes
+    stand_in = Pooled(estimator_for(like, target.task), classes, answer)
+    return float(scorer_for(model.scoring, classes)(stand_in, np.zeros((len(truth), 1)), truth))

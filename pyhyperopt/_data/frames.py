@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt.fs._identifiers import mostly_distinct, serial_numbers
-from pyhyperopt.fs._table import Rows, Table
+from pyhyperopt._data.identifiers import mostly_distinct, serial_numbers
+from pyhyperopt._data.sample import Sample
+from pyhyperopt._data.table import Rows, Table, as_frame
 
 MOST_LEVELS = 64  # rarer ones share one code
 GAP_MARKS = ("", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none")
@@ -28,18 +29,19 @@ class Numbers:
     identifiers: list[int] = field(default_factory=list)
 
 
-def _as_pandas(data: Any, kind: str) -> Any:
+def _as_pandas(data: Any) -> Any:
+    import narwhals as nw
     import pandas as pd
 
-    if kind != "polars":
+    if hasattr(data, "iloc") or (frame := as_frame(data)) is None:
         return pd.DataFrame(data)
     columns = {}  # to_pandas would need pyarrow
-    for position, column in enumerate(data.get_columns()):
+    for position, column in enumerate(frame.iter_columns()):
         if column.dtype.is_nested():
             raise ValueError(
                 f"Column {column.name!r} of X holds {column.dtype}. Unnest or drop it."
             )
-        labelled = column.dtype.base_type().__name__ in ("Categorical", "Enum")
+        labelled = column.dtype in (nw.Categorical, nw.Enum)
         columns[position] = pd.Categorical(column.to_numpy()) if labelled else column.to_numpy()
     return pd.DataFrame(columns)
 
@@ -94,21 +96,15 @@ def _spans(widths: NDArray[np.int64]) -> NDArray[np.int64]:
 
 def _convert(table: Table, rows: Rows, n_fit: int) -> Numbers:
     data, widths = table.rows(rows), np.ones(table.n_features, np.int64)
-    if table.kind == "polars" and all(
-        dtype.is_float() or dtype.is_integer() for dtype in data.dtypes
-    ):
-        return Numbers(data.to_numpy(), _spans(widths))
     if not table.named and data.dtype.kind in "fiub":
-        return Numbers(data.tocsc() if table.kind == "sparse" else data, _spans(widths))
+        return Numbers(data.tocsc() if table.is_sparse else data, _spans(widths))
 
-    frame = None if table.kind == "sparse" else _as_pandas(data, table.kind)
+    frame = None if table.is_sparse else _as_pandas(data)
     if frame is None or "c" in (kinds := [dtype.kind for dtype in frame.dtypes]):
         raise ValueError(
             "Complex data not supported. Give the real and imaginary parts as columns."
         )
-    if table.kind == "pandas" and all(
-        getattr(dtype, "fill_value", None) == 0 for dtype in frame.dtypes
-    ):
+    if table.is_pandas and all(getattr(dtype, "fill_value", None) == 0 for dtype in frame.dtypes):
         return Numbers(frame.sparse.to_coo().tocsc(), _spans(widths))
     numeric = np.isin(kinds, list("fiub"))
     plain = frame.iloc[:, numeric].to_numpy(np.float64, na_value=np.nan)
@@ -131,11 +127,12 @@ def _convert(table: Table, rows: Rows, n_fit: int) -> Numbers:
     return found
 
 
-def as_numbers(table: Table, rows: Rows, n_fit: int) -> Numbers:
-    """The given rows, of which only the first `n_fit` decide the levels."""
+def as_numbers(sample: Sample) -> Numbers:
+    """Only the fitted rows decide the levels."""
+    table, rows, n_fit = sample.table, sample.rows, sample.n_fit or len(sample)
     found = _convert(table, rows, n_fit)
     if table.named and isinstance(found.matrix, np.ndarray):
         values = found.matrix[:n_fit]
         values = values[:, found.spans[:, 0]] if found.categorical else values
-        found.identifiers += serial_numbers(table, values, rows[:n_fit])
+        found.identifiers += serial_numbers(sample, values)
     return found

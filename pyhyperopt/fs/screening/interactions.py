@@ -8,8 +8,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from pyhyperopt.fs._evidence import Grouping
-from pyhyperopt.fs._exact import Whole, coarse, descending, standardised
+from pyhyperopt.fs.screening.evidence import Grouping
+from pyhyperopt.fs.screening.whole_numbers import Whole, coarse, descending, standardised
 
 # For each length of product: the most columns to combine, and the multiplications to spend.
 REACH = {2: (2500, 2**30), 3: (250, 2**31), 4: (32, 2**27)}

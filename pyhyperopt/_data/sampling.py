@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from pyhyperopt.fs._table import Rows
-from pyhyperopt.fs._target import Target
+from pyhyperopt._data.table import Rows
+from pyhyperopt._data.target import Target
 
 ROWS_KEPT_PER_CLASS = 100  # so that a rare class stays visible
 
 
-def sample_rows(target: Target, rows: Rows, limit: int | None, rng: np.random.Generator) -> Rows:
+def stratified(target: Target, rows: Rows, limit: int | None, rng: np.random.Generator) -> Rows:
     """At most `limit` of `rows`, in their order, stratified by class."""
     if limit is None or len(rows) <= limit:
         return rows

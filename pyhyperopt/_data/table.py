@@ -1,8 +1,7 @@
-"""Users' X, whatever holds it: an array, a sparse matrix, or a pandas or polars frame."""
+"""Users' X, whatever holds it: an array, a sparse matrix, or any frame that narwhals knows."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from numbers import Integral
@@ -11,18 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._search.binary import MAX_FEATURES
 from pyhyperopt._util import checks
 
 Rows = NDArray[np.integer[Any]]
 
 
-def _kind_of(X: Any) -> str:
-    if hasattr(X, "iloc"):
-        return "pandas"
-    if hasattr(X, "get_columns"):
-        return "polars"
-    return "sparse" if hasattr(X, "tocsc") else "array"
+MAX_FEATURES = 10_000_000
+
+
+def as_frame(X: Any) -> Any:
+    """X under narwhals' one interface, or None if it is no frame."""
+    if not hasattr(X, "columns"):
+        return None
+    import narwhals
+
+    frame = narwhals.from_native(X, eager_only=True, pass_through=True)
+    return frame if isinstance(frame, narwhals.DataFrame) else None
 
 
 def as_array(X: Any) -> NDArray[Any]:
@@ -42,8 +45,12 @@ class Table:
     """It refers to the caller's data and never changes it."""
 
     def __init__(self, X: Any) -> None:
-        self.kind = _kind_of(X)
-        self.data: Any = as_array(X) if self.kind == "array" else X
+        self.is_pandas, self.is_sparse = hasattr(X, "iloc"), hasattr(X, "tocsc")
+        if self.is_pandas and X.ndim == 2 and X.columns.has_duplicates:
+            repeated = X.columns[X.columns.duplicated()][0]
+            raise ValueError(f"X has several columns named {repeated!r}. Rename them.")
+        self.named = as_frame(X) is not None
+        self.data: Any = X if self.named or self.is_sparse else as_array(X)
         shape = tuple(self.data.shape)
         if len(shape) != 2 or 0 in shape:
             raise ValueError(
@@ -56,17 +63,14 @@ class Table:
                 f"X has {self.n_features:,} columns, over the limit of {MAX_FEATURES:,}. "
                 "Filter them first."
             )
-        if self.kind == "sparse" and X.format not in ("csr", "csc"):
+        if self.is_sparse and X.format not in ("csr", "csc"):
             self.data = X.tocsr()
-        self.kept: list[int] = []  # columns that the caller vouches for, however they look
-        self.named = self.kind in ("pandas", "polars")
-        if self.named and len(set(self.names)) < self.n_features:
-            repeated = Counter(self.names).most_common(1)[0][0]
-            raise ValueError(f"X has several columns named {repeated!r}. Rename them.")
 
     @cached_property
     def names(self) -> list[Any]:
-        return list(self.data.columns) if self.named else [f"x{i}" for i in range(self.n_features)]
+        return (
+            as_frame(self.data).columns if self.named else [f"x{i}" for i in range(self.n_features)]
+        )
 
     @cached_property
     def _position_of(self) -> dict[Any, int]:
@@ -106,7 +110,7 @@ class Table:
         return np.flatnonzero(listed).tolist()
 
     def row_label(self, row: int) -> Any:
-        return self.data.index[row] if self.kind == "pandas" else row
+        return self.data.index[row] if self.is_pandas else row
 
     def rows(self, rows: Rows) -> Any:
         """A copy of some rows, in the caller's kind of table."""
@@ -114,11 +118,12 @@ class Table:
 
 
 def take_rows(data: Any, rows: Rows) -> Any:
-    return data.iloc[rows] if _kind_of(data) == "pandas" else data[rows]
+    if hasattr(data, "iloc"):
+        return data.iloc[rows]
+    return data[rows] if (frame := as_frame(data)) is None else frame[rows].to_native()
 
 
 def take_columns(data: Any, columns: Rows) -> Any:
-    kind = _kind_of(data)
-    if kind == "pandas":
+    if hasattr(data, "iloc"):
         return data.iloc[:, columns]
-    return data[:, columns.tolist() if kind == "polars" else columns]
+    return data[:, columns] if (frame := as_frame(data)) is None else frame[:, columns].to_native()

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt.fs._blocks import VALUES_IN_BLOCK
-from pyhyperopt.fs._encoding import Encoded
-from pyhyperopt.fs._exact import (
+from pyhyperopt._data.chunks import VALUES_IN_BLOCK
+from pyhyperopt._data.encoding import Encoded
+from pyhyperopt.fs.screening.whole_numbers import (
     LENGTH,
     Indices,
     Whole,

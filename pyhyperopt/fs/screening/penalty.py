@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._data.target import Target
+from pyhyperopt._native import core
 from pyhyperopt._native.metrics import NATIVE_METRICS
-from pyhyperopt.fs._model import Model
-from pyhyperopt.fs._target import Target
+from pyhyperopt.fs.judges.base import Model
 
 PRICE = 0.533
 BACKING = 0.7
@@ -34,14 +35,12 @@ class Penalty:
     log_offset: float = 0.0
 
     def value(self, score: float, mask: NDArray[np.bool_]) -> float:
-        """For subsets that are scored outside a run, which does the same in C."""
-        loss = self.weight * (self.perfect - score)
-        shaped = math.log(max(loss, 0) + self.log_offset) if self.log_offset else loss
-        return shaped + float(self.size_cost[np.count_nonzero(mask)])
+        size_cost = self.size_cost[np.count_nonzero(mask)]
+        return core.penalised(score, size_cost, self.perfect, self.weight, self.log_offset)
 
 
 @dataclass(frozen=True)
-class Backing:
+class PassedCounts:
     """How many columns passed a test `alone`, and how many are `needed` beside the others."""
 
     alone: int = 0
@@ -69,19 +68,19 @@ def effective_rows(target: Target, blocks: NDArray[np.int32]) -> float:
     return max(2.0, n_groups * _balance(target))
 
 
-def size_costs(n_rows: float, n_features: int, backing: Backing) -> NDArray[np.float64]:
+def size_costs(n_rows: float, n_features: int, passed: PassedCounts) -> NDArray[np.float64]:
     """By how much chance could lower the logarithm of a loss, at each size.
 
     Where few columns passed a test, or rows are too few to tell good subsets apart, dropping one of
     the backed columns has a price too: a standard error of the loss, if the others cannot stand in.
     """
     choice, sizes = math.log(max(n_features, 2)), np.arange(n_features + 1)
-    few = backing.alone <= min(MOST_BACKED, n_features / 4)  # the test, not the search, chose them
-    missing = np.maximum(min(backing.alone, MOST_BACKED) - sizes, 0)
+    few = passed.alone <= min(MOST_BACKED, n_features / 4)  # the test, not the search, chose them
+    missing = np.maximum(min(passed.alone, MOST_BACKED) - sizes, 0)
     costs = choice * BACKING * missing / n_rows * (few or n_rows < ROWS_TO_JUDGE)
     if few:
-        costs += np.maximum(backing.needed - sizes, 0) / math.sqrt(n_rows)
-        sizes = np.maximum(sizes, backing.alone)
+        costs += np.maximum(passed.needed - sizes, 0) / math.sqrt(n_rows)
+        sizes = np.maximum(sizes, passed.alone)
     return costs + choice * PRICE * sizes**0.25 / math.sqrt(n_rows)
 
 
@@ -105,7 +104,7 @@ def default_penalty(
 
 
 def measured_penalty(scores: NDArray[np.float64], size_cost: NDArray[np.float64]) -> Penalty:
-    """For a score in any unit, from those of a promising subset and a poor one."""
+    """For a score in any unit, from those of a promising subset and the weakest column."""
     known = scores[np.isfinite(scores)]
     if not len(known):
         return Penalty(size_cost, 0.0, 1.0)

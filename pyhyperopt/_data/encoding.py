@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._data.chunks import Part, parts_of
+from pyhyperopt._data.frames import Numbers, as_numbers
+from pyhyperopt._data.sample import Sample, remembered
+from pyhyperopt._data.scaling import SCALERS
 from pyhyperopt._util import floats
-from pyhyperopt.fs._blocks import Part, parts_of
-from pyhyperopt.fs._categories import Numbers, as_numbers
-from pyhyperopt.fs._scaling import SCALERS
-from pyhyperopt.fs._table import Rows, Table
 
 SPARSE_SHARE, FEWEST_TO_COMPRESS = 0.06, 64
 LARGEST = 1e300  # differences of anything larger could overflow
@@ -64,10 +64,10 @@ class Encoded:
 
 
 class _Encoder:
-    def __init__(self, table: Table, rows: Rows, n_fit: int | None, scale: str | None) -> None:
-        self.table, self.rows, self.scale = table, rows, scale
-        self.n_fit = len(rows) if n_fit is None else n_fit
-        self.numbers: Numbers = as_numbers(table, rows, self.n_fit)
+    def __init__(self, sample: Sample, scale: str | None) -> None:
+        self.table, self.rows, self.scale = sample.table, sample.rows, scale
+        self.n_fit = sample.n_fit or len(sample)
+        self.numbers: Numbers = as_numbers(sample)
         self.sparse = not isinstance(self.numbers.matrix, np.ndarray)
         spans = self.numbers.spans
         self.feature_of = np.repeat(np.arange(len(spans)), spans[:, 1] - spans[:, 0])
@@ -139,10 +139,11 @@ def _from_csc(matrix: Any) -> SparseColumns:
     )
 
 
-def encode(table: Table, rows: Rows, scale: str | None, n_fit: int | None = None) -> Encoded:
-    """The given rows, in that order, for native fitness."""
-    floats.check_rows(len(rows))
-    encoder = _Encoder(table, rows, n_fit, scale)
+@remembered
+def encode(sample: Sample, scale: str | None) -> Encoded:
+    """For native judges."""
+    floats.check_rows(len(sample))
+    encoder = _Encoder(sample, scale)
     unit = 1.0
     if scale is None:  # scaled values are in range already; these need a pass to find theirs
         unit = floats.unit_for(max(np.abs(part.block).max() for part in encoder.parts(True)))
@@ -151,7 +152,7 @@ def encode(table: Table, rows: Rows, scale: str | None, n_fit: int | None = None
     if encoder.sparse:
         result = _from_csc(encoder.compress(blocks))
     else:
-        result = np.empty((len(encoder.feature_of), len(rows)), np.float32)
+        result = np.empty((len(encoder.feature_of), len(sample)), np.float32)
         for part, block in blocks:
             result[part.columns] = block
     filled = np.unique(encoder.feature_of[encoder.has_gaps]).tolist()
@@ -163,14 +164,12 @@ def encode(table: Table, rows: Rows, scale: str | None, n_fit: int | None = None
     return Encoded(result, unit, numbers.spans, left_out, categorical, filled)
 
 
-def scaled_matrix(
-    table: Table, rows: Rows, scale: str | None, n_fit: int | None = None
-) -> tuple[Any, NDArray[np.int64]]:
-    """The given rows as float64 for an estimator, and the columns that each feature spans.
+def scaled_matrix(sample: Sample, scale: str | None) -> tuple[Any, NDArray[np.int64]]:
+    """The sample as float64 for an estimator, and the columns that each feature spans.
 
     Sparse columns are not shifted, so that zero stays zero.
     """
-    encoder = _Encoder(table, rows, n_fit, scale)
+    encoder = _Encoder(sample, scale)
     parts = encoder.parts(False)
     if encoder.sparse:
         matrix = encoder.compress((part, part.block - part.block[:, -1:]) for part in parts)

@@ -6,23 +6,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.utils.parallel import Parallel, delayed  # they carry its configuration along
 
+from pyhyperopt._data.digests import table_digest, vector_digest
+from pyhyperopt._data.encoding import encode, scaled_matrix
+from pyhyperopt._data.sample import Fold, Sample
+from pyhyperopt._data.table import Rows, Table, take_columns, take_rows
 from pyhyperopt._native import core
 from pyhyperopt._search.fingerprint import objective_fingerprint
 from pyhyperopt._util.digests import digest, stable_repr
-from pyhyperopt.fs._digests import table_digest, vector_digest
-from pyhyperopt.fs._encoding import scaled_matrix
-from pyhyperopt.fs._estimators import answer, estimator_for, fit, for_columns
-from pyhyperopt.fs._model import Model
-from pyhyperopt.fs._scorers import Pooled, scorer_for
-from pyhyperopt.fs._splits import Data, Fold, Splits
-from pyhyperopt.fs._table import Rows, Table, take_columns, take_rows
+from pyhyperopt.fs.judges.base import ColumnNotes, Model, Traits
+from pyhyperopt.fs.judges.fitting import answer, estimator_for, fit, for_columns
+from pyhyperopt.fs.judges.scorers import Pooled, scorer_for
 
 MASKS_PER_WORKER = 2  # in one call to joblib; the clock and the checkpoint come between calls
 
@@ -40,32 +40,24 @@ def _score_part(estimator: Any, scorer: Any, X: Any, y: NDArray[Any], folds: lis
     return float(scorer(fitted, take_rows(X, tested), y[tested]))
 
 
-class PythonJudge:
-    def __init__(
-        self,
-        data: Data,
-        splits: Splits,
-        model: Model,
-        n_jobs: int | None,
-        seed: int | None,
-        n_fit: int | None = None,
-    ) -> None:
-        self.target, self.splits, self.model = data.target.take(splits.rows), splits, model
-        self._n_jobs, self._names = n_jobs, data.table.names
-        if not model.built_in and model.scale in ("auto", None):
-            self._X = data.table.rows(splits.rows)
-            self._columns = [np.array([feature]) for feature in range(data.table.n_features)]
-        else:
-            self._X, spans = scaled_matrix(data.table, splits.rows, model.scale, n_fit)
-            self._columns = [np.arange(*span) for span in spans]
-        self.estimator = estimator_for(model, self.target.task, seed)
-        self._scorer = scorer_for(model.scoring, np.unique(self.target.values))
-        self._ahead: dict[bytes, float] = {}
-        folds = list(splits)
-        self._parts = [folds] if splits.pooled else [[fold] for fold in folds]
+class EstimatorJudge:
+    TRAITS: ClassVar[dict[str | None, Traits]] = {}
 
-    def narrowed(self, features: Rows) -> PythonJudge:
-        """A judge of masks over these features alone. It shares the data."""
+    def __init__(self, sample: Sample, model: Model) -> None:
+        self.sample, self.model, self._names = sample, model, sample.table.names
+        if not model.traits.encodes and model.scale in ("auto", None):
+            self._X = sample.table.rows(sample.rows)
+            self._columns = [np.array([feature]) for feature in range(sample.table.n_features)]
+        else:
+            self._X, spans = scaled_matrix(sample, model.scale)
+            self._columns = [np.arange(*span) for span in spans]
+        self.estimator = estimator_for(model, sample.target.task)
+        self._scorer = scorer_for(model.scoring, np.unique(sample.target.values))
+        self._ahead: dict[bytes, float] = {}
+        folds = list(sample.splits())
+        self._parts = [folds] if sample.pooled else [[fold] for fold in folds]
+
+    def narrowed(self, features: Rows) -> Self:
         judge = copy(self)
         judge._columns = [self._columns[feature] for feature in features]
         return judge
@@ -75,8 +67,7 @@ class PythonJudge:
         kept = np.concatenate([self._columns[f] for f in np.flatnonzero(mask)])
         return for_columns(self.estimator, self._names, kept), take_columns(self._X, kept)
 
-    def score_ahead(self, masks: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """Scores that a search is about to ask for; it gets them without a second fit."""
+    def remember(self, masks: NDArray[np.bool_]) -> NDArray[np.float64]:
         scores = np.array([self.score(np.ascontiguousarray(mask)) for mask in masks], np.float64)
         self._ahead = dict(zip(map(np.ndarray.tobytes, masks), scores, strict=True))
         return scores
@@ -93,7 +84,7 @@ class PythonJudge:
         self, parallel: Parallel | None, masks: NDArray[np.bool_]
     ) -> NDArray[np.float64]:
         jobs = (
-            (estimator, self._scorer, chosen, self.target.values, folds)
+            (estimator, self._scorer, chosen, self.sample.target.values, folds)
             for estimator, chosen in map(self._chosen, masks)
             for folds in self._parts
         )
@@ -105,10 +96,10 @@ class PythonJudge:
         return np.array([core.mean_of_folds(row) for row in by_mask], np.float64)
 
     @contextmanager
-    def objective(self, n_jobs: int | None, one_at_a_time: bool) -> Iterator[core.Objective]:
-        n_jobs = n_jobs or self._n_jobs or 1
+    def objective(self, n_jobs: int | None, serial: bool) -> Iterator[core.Objective]:
+        n_jobs = n_jobs or self.model.n_jobs or 1
         length = len(self._columns)
-        if n_jobs == 1 or (one_at_a_time and len(self._parts) == 1):
+        if n_jobs == 1 or (serial and len(self._parts) == 1):
             yield core.PythonFunction(partial(self._score_all, None), length, True, batch=1)
             return
         with Parallel(n_jobs, max_nbytes=None) as parallel:  # a map of each subset would pile up
@@ -120,10 +111,23 @@ class PythonJudge:
             return objective.evaluate(masks)
 
     def predict(self, mask: NDArray[np.bool_], method: str = "predict") -> NDArray[Any]:
-        """For each test row, fold after fold."""
         estimator, X = self._chosen(mask)
-        classes = np.array([]) if self.target.classes is None else self.target.classes
-        return answer(estimator, X, self.target.values, list(self.splits), classes, method)
+        classes = np.array([]) if self.sample.target.classes is None else self.sample.target.classes
+        return answer(
+            estimator, X, self.sample.target.values, list(self.sample.splits()), classes, method
+        )
+
+    def tested(self) -> list[Rows]:
+        return [np.concatenate([test for _, test in folds]) for folds in self._parts]
+
+    def wastes_workers(self) -> bool:
+        return len(self._parts) == 1  # with several folds, those run side by side
+
+    def notes(self) -> ColumnNotes:
+        if not self.model.traits.encodes:
+            return ColumnNotes()
+        encoded = encode(self.sample, "minmax")
+        return ColumnNotes(encoded.left_out, encoded.categorical, encoded.filled)
 
     def identity(self) -> Any:
         parameters = sorted(stable_repr(item) for item in self.estimator.get_params().items())
@@ -131,8 +135,8 @@ class PythonJudge:
         plain = isinstance(scoring, str) or hasattr(scoring, "_score_func")
         return (
             table_digest(Table(self._X)),
-            vector_digest(self.target.values),
-            digest(*self._columns, *(side for fold in self.splits for side in fold)),
+            vector_digest(self.sample.target.values),
+            digest(*self._columns, *(side for fold in self.sample.splits() for side in fold)),
             objective_fingerprint(type(self.estimator)),
             parameters,
             stable_repr(scoring) if plain else objective_fingerprint(scoring),

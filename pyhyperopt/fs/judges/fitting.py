@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone, is_classifier
 
-from pyhyperopt.fs._model import Model
-from pyhyperopt.fs._splits import Fold
-from pyhyperopt.fs._table import Rows, take_rows
+from pyhyperopt._data.sample import Fold
+from pyhyperopt._data.table import Rows, take_rows
+from pyhyperopt.fs.judges.base import Model
 
 
-def estimator_for(model: Model, task: str, seed: int | None) -> Any:
-    if model.is_knn:
+def estimator_for(model: Model, task: str) -> Any:
+    if model.estimator == "knn":
         from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
         kind = KNeighborsRegressor if task == "regression" else KNeighborsClassifier
         return kind(model.n_neighbors)
-    if model.built_in:
+    if model.estimator == "opf":
         from pyhyperopt._opf import OPFClassifier
 
         return OPFClassifier()
@@ -29,7 +29,7 @@ def estimator_for(model: Model, task: str, seed: int | None) -> Any:
         for name, value in estimator.get_params().items()
         if name.rpartition("__")[2] == "random_state" and value is None
     ]
-    seeds = dict.fromkeys(unseeded, (seed or 0) % 2**32)
+    seeds = dict.fromkeys(unseeded, (model.seed or 0) % 2**32)
     return estimator.set_params(**seeds) if seeds else estimator
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pyhyperopt._data.table import Table, as_frame
 from pyhyperopt._util.digests import digest
-from pyhyperopt.fs._table import Table
 
 
 def _hashes(column: Any) -> NDArray[np.uint64]:
@@ -22,13 +22,13 @@ def _hashes(column: Any) -> NDArray[np.uint64]:
 def table_digest(table: Table) -> str:
     """From the values and names alone: a pickle of equal data need not be equal."""
     data = table.data
-    if table.kind == "sparse":
+    if table.is_sparse:
         rows = data.tocsr(copy=True)
         rows.sum_duplicates()
         return digest(rows.data, rows.indices.astype(np.int64), rows.indptr.astype(np.int64))
     if not table.named:
         return digest(_hashes(data))
-    columns = data.get_columns() if table.kind == "polars" else [each for _, each in data.items()]
+    columns = [each.to_native() for each in as_frame(data).iter_columns()]
     categorical = np.array([str(each.dtype).lower().startswith("categor") for each in columns])
     return digest(_hashes(list(map(str, table.names))), categorical, *map(_hashes, columns))
 

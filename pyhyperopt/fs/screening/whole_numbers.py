@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt.fs._encoding import Encoded, SparseColumns
-from pyhyperopt.fs._scaling import SCALERS
-from pyhyperopt.fs._target import Target
+from pyhyperopt._data.encoding import Encoded, SparseColumns
+from pyhyperopt._data.scaling import SCALERS
+from pyhyperopt._data.target import Target
 
 Whole = NDArray[np.float32]
 Indices = NDArray[np.intp]

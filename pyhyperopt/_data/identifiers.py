@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt.fs._table import Rows, Table
+from pyhyperopt._data.sample import Sample
 
 FEWEST_LEVELS = 8
 FEWEST_TO_COUNT = 16  # rows; by then chance makes no counter
@@ -34,11 +34,12 @@ def _is_serial(column: NDArray[np.float64], named: bool, span: int) -> bool:
     return in_order and n_levels == n >= FEWEST_TO_COUNT and bool(np.ptp(column) <= 2 * span)
 
 
-def serial_numbers(table: Table, values: NDArray[Any], rows: Rows) -> list[int]:
+def serial_numbers(sample: Sample, values: NDArray[Any]) -> list[int]:
     """The columns of whole numbers that count the rows, either way and with some left out, or are
-    an id by their name and number them nearly as well. `values` has the table's `rows`."""
+    an id by their name and number them nearly as well. `values` has the sample's first rows."""
+    table, rows = sample.table, sample.rows[: len(values)]
     places = [rows]
-    if table.kind == "pandas" and table.data.index.dtype.kind in "iu":
+    if table.is_pandas and table.data.index.dtype.kind in "iu":
         places.append(np.asarray(table.data.index[rows]))  # which outlasts a shuffle
     orders, span = list(map(np.argsort, places)), int(max(map(np.ptp, places)))
     head = np.sort(values[:FEWEST_LEVELS].astype(np.float64), axis=0)
@@ -52,4 +53,4 @@ def serial_numbers(table: Table, values: NDArray[Any], rows: Rows) -> list[int]:
         columns = (values[order, feature].astype(np.float64) for order in orders)
         if (named or may_count[feature]) and any(_is_serial(c, named, span) for c in columns):
             found.append(feature)
-    return [each for each in found if each not in table.kept]
+    return [each for each in found if each not in sample.vouched_for]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt.fs._blocks import VALUES_IN_BLOCK
-from pyhyperopt.fs._exact import (
+from pyhyperopt._data.chunks import VALUES_IN_BLOCK
+from pyhyperopt.fs.screening.whole_numbers import (
     LENGTH,
     Indices,
     Whole,

@@ -1,0 +1,50 @@
+"""The order in which judges get the rows."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt._data.sample import Sample, remembered
+
+ONE_PASS_ROWS = 7  # for each ordered pair of folds; with more, packing each fold is cheaper
+
+
+@remembered
+def one_pass_blocks(sample: Sample) -> NDArray[np.int32] | None:
+    """Each row's fold, if each fold trains on all the other rows in their order and the folds
+    are small. k-NN then packs the rows once for all folds, and has each fold skip its own."""
+    if sample.folds is None:
+        return sample.blocks
+    n_rows, n_folds = len(sample), len(sample.folds)
+    if n_rows > ONE_PASS_ROWS * n_folds * (n_folds - 1):
+        return None
+    blocks = np.full(n_rows, n_folds, np.int32)
+    for number, (_, test) in enumerate(sample.folds):
+        blocks[test] = number
+    for number, (train, test) in enumerate(sample.folds):
+        others = np.flatnonzero(blocks != number)
+        if (blocks[test] != number).any() or not np.array_equal(train, others):
+            return None
+    return blocks
+
+
+def in_kernel_order(sample: Sample, seed: int | None) -> Sample:
+    """The sample as the kernels read it fastest: the first fold's rows side by side.
+
+    With a seed, rows are shuffled, so that ties do not follow the order of a file.
+    """
+    n = len(sample)
+    if seed is not None:
+        sample = sample.within(np.random.default_rng([seed, 2]).permutation(n))
+        if sample.folds is not None:
+            sample = replace(sample, folds=[(np.sort(a), np.sort(b)) for a, b in sample.folds])
+    if sample.folds is None or one_pass_blocks(sample) is not None:
+        return sample
+    return sample.within(first_mentions(np.concatenate([*sample.folds[0], np.arange(n)])))
+
+
+def first_mentions(items: NDArray[np.intp]) -> NDArray[np.intp]:
+    return items[np.sort(np.unique(items, return_index=True)[1])]

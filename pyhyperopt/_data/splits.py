@@ -1,0 +1,166 @@
+"""From `cv` to rows for training and testing. No group is ever on both sides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt._data.sample import Fold, Sample, fold_of, restricted
+from pyhyperopt._data.sampling import stratified
+from pyhyperopt._util import checks
+
+
+def _deal(sample: Sample, rng: np.random.Generator) -> NDArray[np.intp]:
+    """A place for each row's group in a random order by class, so that every stretch or stride
+    of places is stratified."""
+    items = sample.rows if sample.groups is None else sample.groups
+    _, first_row, item_of_row = np.unique(items, return_index=True, return_inverse=True)
+    order = rng.permutation(len(first_row))
+    if sample.target.codes is not None:
+        order = order[np.argsort(sample.target.codes[first_row[order]], kind="stable")]
+    return np.argsort(order)[item_of_row]
+
+
+def _k_folds(sample: Sample, k: int, rng: np.random.Generator, name: str) -> list[Fold]:
+    places = _deal(sample, rng)
+    if k > places.max() + 1:
+        what = "rows" if sample.groups is None else "groups"
+        raise ValueError(f"{name}={k} exceeds the {places.max() + 1} {what}. Use fewer folds.")
+    return [fold_of(places % k == fold) for fold in range(k)]
+
+
+def _hold_out(sample: Sample, share: float, rng: np.random.Generator, name: str) -> list[Fold]:
+    if not 0 < share < 1:
+        raise ValueError(f"{name}={share} is neither a whole number of folds nor a share below 1.")
+    places = _deal(sample, rng)
+    n = int(places.max()) + 1
+    n_test = min(max(round(share * n), 1), n - 1)
+    return [fold_of((places * n_test + int(rng.integers(n))) % n < n_test)]
+
+
+def _indices(given: Any, n_rows: int, name: str) -> NDArray[np.int32]:
+    indices = np.asarray(given)
+    if indices.dtype == bool and indices.shape == (n_rows,):
+        indices = np.flatnonzero(indices)
+    if indices.ndim != 1 or not len(indices) or indices.dtype.kind not in "iu":
+        raise ValueError(
+            f"{name} has a split with {given!r:.60} on one side. Each must be (train, test), two "
+            "non-empty arrays of row numbers."
+        )
+    if indices.min() < 0 or indices.max() >= n_rows:
+        worst = indices.min() if indices.min() < 0 else indices.max()
+        raise ValueError(f"{name} has the row number {worst}, but X has {n_rows} rows.")
+    return indices.astype(np.int32)
+
+
+def _listed(splits: Any, n_rows: int, name: str) -> list[Fold]:
+    try:
+        pairs = [(train, test) for train, test in splits]
+    except (TypeError, ValueError) as error:
+        if hasattr(splits, "gi_frame"):  # a splitter's own complaint
+            raise
+        raise TypeError(
+            f"{name}={splits!r:.60} is not understood. Give a number of folds, a share to hold "
+            "out, 'loo', a scikit-learn splitter, or a list of (train, test) row numbers."
+        ) from error
+    if not pairs:
+        raise ValueError(f"{name} has no splits. A generator is spent after one use; give a list.")
+    return [(_indices(train, n_rows, name), _indices(test, n_rows, name)) for train, test in pairs]
+
+
+def _takes_groups(splitter: Any) -> bool:
+    """scikit-learn's own splitters warn about groups that they ignore."""
+    if not type(splitter).__module__.startswith("sklearn."):
+        return True
+    return bool(splitter.get_metadata_routing().consumes("split", ["groups"]))
+
+
+def _from_splitter(splitter: Any, sample: Sample, seed: int | None, name: str) -> list[Fold]:
+    splitter = deepcopy(splitter)  # a RandomState in it would give each caller other splits
+    if getattr(splitter, "random_state", 0) is None and seed is not None:
+        splitter.random_state = seed % 2**32  # or it would draw from NumPy's global generator
+    extra = {}
+    if sample.groups is not None and _takes_groups(splitter):
+        extra["groups"] = sample.group_labels[sample.groups]
+    table = sample.table
+    X = table.data if len(sample) == table.n_rows else table.rows(sample.rows)
+    return _listed(splitter.split(X, sample.target.values, **extra), len(sample), name)
+
+
+def _check_apart(folds: list[Fold], groups: NDArray[np.int32], name: str) -> None:
+    for train, test in folds:
+        if np.isin(groups[test], groups[train]).any():
+            raise ValueError(
+                f"{name} puts rows of one group on both sides of a split, which leaks. Give a "
+                "number of folds, or a splitter that keeps groups whole, such as GroupKFold."
+            )
+
+
+def reusable(cv: Any) -> Any:
+    """`cv` in a form that can split several sets of rows."""
+    if hasattr(cv, "test_fold"):  # a PredefinedSplit counts the rows of the whole table
+        return list(cv.split())
+    return list(cv) if isinstance(cv, Iterator) else cv
+
+
+def _leaves_one_out(cv: Any, sample: Sample) -> bool:
+    if isinstance(cv, str):
+        return bool(checks.one_of("cv", cv, ("loo",)))
+    kind = type(cv).__name__
+    return kind == "LeaveOneOut" or (kind == "LeaveOneGroupOut" and sample.groups is not None)
+
+
+def split(
+    sample: Sample, cv: Any, seed: int | None, max_rows: int | None = None, name: str = "cv"
+) -> Sample:
+    """The sample, or `max_rows` of it, with folds. Without a seed, k folds are scikit-learn's."""
+    rng = np.random.default_rng([seed or 0, 1])
+    if isinstance(cv, Integral):
+        cv = checks.whole(name, cv, 2)
+        if seed is None and sample.groups is None:
+            from sklearn.model_selection import KFold, StratifiedKFold
+
+            cv = KFold(cv) if sample.target.codes is None else StratifiedKFold(cv)
+    if sample.groups is not None and len(np.unique(sample.groups)) < 2:
+        raise ValueError("groups has only one group, so no split can keep it apart. Drop groups.")
+
+    if _leaves_one_out(cv, sample) or isinstance(cv, Real):
+        sample = sample.take(stratified(sample.target, np.arange(len(sample)), max_rows, rng))
+        if isinstance(cv, int):
+            return replace(sample, folds=_k_folds(sample, cv, rng, name))
+        if isinstance(cv, Real):
+            return replace(sample, folds=_hold_out(sample, float(cv), rng, name))
+        return sample
+    if hasattr(cv, "split"):
+        folds = _from_splitter(cv, sample, seed, name)
+    else:
+        n_rows = sample.table.n_rows
+        folds = restricted(_listed(cv, n_rows, name), sample.rows, n_rows, name)
+    if sample.groups is not None:
+        _check_apart(folds, sample.groups, name)
+    used = np.zeros(len(sample), bool)  # rows in no split are held out, even from the scaling
+    for train, test in folds:
+        used[train] = used[test] = True
+    kept = stratified(sample.target, np.flatnonzero(used), max_rows, rng)
+    return replace(sample, folds=folds).within(kept, name)
+
+
+def outer_split(sample: Sample, outer: Any, cv: Any, seed: int, name: str) -> Sample:
+    """Folds around searches that use `cv`. If that keeps to time, so do they."""
+    n_rows = len(sample)
+    in_time = any(kind.__name__ == "TimeSeriesSplit" for kind in type(cv).__mro__)
+    if in_time and isinstance(outer, Real) and float(outer) > 0:
+        from sklearn.model_selection import TimeSeriesSplit
+
+        if float(outer) < 1:
+            cut = n_rows - max(1, round(float(outer) * n_rows))
+            outer = [(np.arange(cut - cv.gap), np.arange(cut, n_rows))]
+        else:
+            outer = TimeSeriesSplit(checks.whole(name, outer, 2), gap=cv.gap)
+    return split(sample, outer, seed, name=name)

@@ -1,0 +1,1 @@
+"""What scores a subset of columns. Code outside this folder sees only `Model` and `Judge`."""
