@@ -27,6 +27,13 @@ HO_INLINE unsigned flag_bits(flags f) { return (unsigned)_mm256_movemask_ps(f); 
 HO_INLINE __m256i ints(vec a) { return _mm256_castps_si256(a); }
 HO_INLINE vec floats(__m256i a) { return _mm256_castsi256_ps(a); }
 
+HO_INLINE vec vec_look_up(const float *table, const uint8_t *indices)
+{
+    return _mm256_setr_ps(table[indices[0]], table[indices[1]], table[indices[2]],
+                          table[indices[3]], table[indices[4]], table[indices[5]],
+                          table[indices[6]], table[indices[7]]);
+}
+
 HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
     const __m256i ones_in = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, 0, 1,

@@ -28,6 +28,13 @@ HO_INLINE unsigned flag_bits(flags f)
     return vaddvq_u32(vandq_u32(f, vld1q_u32(bit_of_lane)));
 }
 
+HO_INLINE vec vec_look_up(const float *table, const uint8_t *indices)
+{
+    const float found[] = {table[indices[0]], table[indices[1]], table[indices[2]],
+                           table[indices[3]]};
+    return vec_load(found);
+}
+
 HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
     const uint8x16_t counts = vcntq_u8(veorq_u8(vreinterpretq_u8_f32(a), vreinterpretq_u8_f32(b)));

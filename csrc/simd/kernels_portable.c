@@ -76,6 +76,12 @@ HO_INLINE vec vec_choose(flags f, vec yes, vec no)
 {
     EACH_LANE(vec, f.lane[i] ? yes.lane[i] : no.lane[i]);
 }
+/* In a table of 64. */
+HO_INLINE vec vec_look_up(const float *table, const uint8_t *indices)
+{
+    EACH_LANE(vec, table[indices[i]]);
+}
+
 HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
     EACH_LANE(vec, count_bits(bytes.lane[i], a.lane[i], b.lane[i]));

@@ -1,0 +1,111 @@
+/* The splits of one tree, chosen on the drawn rows. The leaf that gains most is split first. */
+#include "judges/trees/booster.h"
+
+#include <string.h>
+
+typedef struct {
+    uint32_t *rows;
+    size_t n_rows, depth;
+    ho_pair *histogram;
+    ho_split best; /* its lane counts across blocks */
+} leaf;
+
+/* A gain in the units of pairs. */
+static float scaled_gain(const ho_booster *b, float gain)
+{
+    return (float)((double)gain * b->gradients.g_scale / b->gradients.h_scale *
+                   b->gradients.g_scale);
+}
+
+ho_node_terms ho_terms_of(const ho_booster *b, ho_pair total, size_t n_rows)
+{
+    /* Histograms hold no counts, so a side's share of the hessian stands for its share of rows. */
+    const double share = ((double)b->settings->min_leaf - 0.5) / (double)n_rows;
+    return (ho_node_terms){total, (float)ho_clamp(share, 1e-5, 1) * ho_pair_h(total),
+                           b->l2 * b->gradients.h_scale, scaled_gain(b, b->level_price * b->noise)};
+}
+
+static bool may_split(const ho_booster *b, const leaf *l)
+{
+    return l->depth < b->settings->depth && l->n_rows / 2 >= b->settings->min_leaf;
+}
+
+static void find_split(const ho_booster *b, leaf *l)
+{
+    const ho_panel *p = &b->panel;
+    ho_pair total = 0;
+    for (size_t bin = 0; bin < p->blocks[0].n_bins; bin++) total += l->histogram[bin * HO_BLOCK];
+    if (!(ho_pair_h(total) > 0)) return;
+    const ho_node_terms terms = ho_terms_of(b, total, l->n_rows);
+    const float least = l->depth ? scaled_gain(b, b->least_gain * b->noise) : 0;
+    ho_split best = {.gain = least};
+    for (size_t i = 0; i < p->n_blocks; i++) {
+        const float before = best.gain;
+        float gains[HO_BLOCK];
+        b->kernels->split(l->histogram + p->blocks[i].first_cell, &p->blocks[i], &terms, gains,
+                          &best);
+        if (best.gain > before) best.lane += i * HO_BLOCK;
+    }
+    if (best.gain > least) l->best = best;
+}
+
+/* Leaves the left side's rows first, and returns their number. */
+static size_t partition(uint32_t *rows, size_t n, const uint8_t *codes, uint64_t right,
+                        uint32_t *spare)
+{
+    size_t n_right = 0;
+    for (size_t i = 0; i < n; i++) {
+        const uint32_t row = rows[i];
+        rows[i - n_right] = spare[n_right] = row;
+        n_right += right >> codes[row] & 1;
+    }
+    memcpy(rows + n - n_right, spare, n_right * sizeof *rows);
+    return n - n_right;
+}
+
+/* `left` is the parent on entry. Only the side with fewer rows is summed. */
+static void divide(const ho_booster *b, const ho_split *split, leaf *left, leaf *right)
+{
+    const size_t n = left->n_rows;
+    left->n_rows = partition(left->rows, n, b->panel.by_variable + split->lane * b->n_places,
+                             split->right, b->spare);
+    right->rows = left->rows + left->n_rows;
+    right->n_rows = n - left->n_rows;
+    leaf *small = left->n_rows < right->n_rows ? left : right,
+         *large = small == left ? right : left;
+    if (!may_split(b, large)) return;
+    ho_pair *whole = left->histogram, *unused = right->histogram;
+    large->histogram = whole;
+    small->histogram = unused;
+    ho_histogram_of_rows(b, small->rows, small->n_rows, small->histogram);
+    b->kernels->subtract(whole, small->histogram, b->panel.n_cells);
+    find_split(b, large);
+    if (may_split(b, small)) find_split(b, small);
+}
+
+void ho_grow(ho_booster *b, ho_tree *tree)
+{
+    leaf leaves[HO_MOST_LEAVES];
+    leaves[0] = (leaf){.rows = b->drawn, .n_rows = b->n_drawn, .histogram = b->histograms};
+    tree->n_splits = 0;
+    if (!may_split(b, leaves)) return;
+    ho_histogram_of_rows(b, b->drawn, b->n_drawn, b->histograms);
+    find_split(b, leaves);
+    for (size_t n_leaves = 1; n_leaves < b->settings->leaves; n_leaves++) {
+        size_t from = 0;
+        for (size_t i = 1; i < n_leaves; i++)
+            from = leaves[i].best.gain > leaves[from].best.gain ? i : from;
+        leaf *left = &leaves[from], *right = &leaves[n_leaves];
+        const ho_split split = left->best;
+        if (split.gain == 0) return;
+        tree->splits[tree->n_splits].variable = split.lane;
+        tree->splits[tree->n_splits].from = (uint8_t)from;
+        tree->splits[tree->n_splits].right = split.right;
+        tree->splits[tree->n_splits++].n_spare_levels = split.n_spare_levels;
+        left->best.gain = 0;
+        *right = (leaf){.depth = ++left->depth,
+                        .histogram = b->histograms + n_leaves * b->panel.n_cells};
+        if (n_leaves + 1 < b->settings->leaves && may_split(b, left))
+            divide(b, &split, left, right);
+    }
+}
