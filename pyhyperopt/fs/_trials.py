@@ -95,9 +95,9 @@ class Trial:
         """For an outside optimiser: the pool, starts and fitness that named algorithms get."""
         return field_for(self._ready, settings)
 
-    def value(self, mask: Mask) -> float:
+    def value(self, settings: Settings, mask: Mask) -> float:
         """What searches minimise, for a mask over all the columns."""
-        price = self.field(self._plan.settings).pool.penalty
+        price = self.field(settings).pool.penalty
         return price.value(float(self._ready.judge.score(mask)), mask)
 
     def searched(self, mask: Mask) -> tuple[float, Labels]:

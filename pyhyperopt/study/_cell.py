@@ -4,16 +4,43 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from pyhyperopt.study._entrants import Entrant
 
-if TYPE_CHECKING:
-    from pyhyperopt.study.problems import Problem
-
 Key = tuple[str, str, int]  # problem, algorithm, run
 Record = dict[str, Any]
+
+
+class Problem(Protocol):
+    """A data set or a function."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        """The settings that it takes."""
+
+    @property
+    def travels(self) -> bool:
+        """Whether workers can have it."""
+
+    def identity(self) -> dict[str, Any]: ...
+
+    def in_effect(self, cell: Cell) -> dict[str, Any]:
+        """The cell's settings with their defaults and preset filled in."""
+
+    def check(self, cell: Cell) -> None:
+        """Refuses bad settings, cheaply."""
+
+    def start(self, cell: Cell) -> Hashable:
+        """Equal for the cells of a run that share a costly start, or None without one."""
+
+    def solver(self, first: Cell, n_jobs: int | None) -> Callable[[Cell], Record]:
+        """For `first` and the cells that share its start."""
 
 
 def derived_seed(*parts: Any) -> int:
@@ -53,8 +80,22 @@ class Cell:
         return self._record(f"{type(error).__name__}: {error}"[:2000])
 
 
-def run_cell(cell: Cell, n_jobs: int | None) -> Record:
-    try:
-        return cell._record(None) | cell.problem.solve(cell, n_jobs)
-    except Exception as error:
-        return cell.failure(error)
+def in_batches(cells: list[Cell]) -> list[list[Cell]]:
+    """Cells that share a start go together, so that it is prepared once."""
+    batches: dict[Hashable, list[Cell]] = {}
+    for cell in cells:
+        start = cell.problem.start(cell)
+        key = cell.key if start is None else (cell.problem.name, cell.run, start)
+        batches.setdefault(key, []).append(cell)
+    return list(batches.values())
+
+
+def run_batch(batch: list[Cell], n_jobs: int | None) -> Iterator[Record]:
+    solve = None
+    for cell in batch:
+        try:
+            solve = solve or cell.problem.solver(cell, n_jobs)
+            record = cell._record(None) | solve(cell)
+        except Exception as error:
+            record = cell.failure(error)
+        yield record

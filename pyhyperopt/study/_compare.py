@@ -14,12 +14,12 @@ from pyhyperopt._data.splits import reusable
 from pyhyperopt._util import checks
 from pyhyperopt._util.progress import Progress
 from pyhyperopt.fs._trials import DEFAULTS
-from pyhyperopt.study._cell import Cell, Key, Record, key_of
-from pyhyperopt.study._data_problem import DataProblem
+from pyhyperopt.study._cell import Cell, Key, Problem, Record, key_of
 from pyhyperopt.study._entrants import Entrant, read_entrants
 from pyhyperopt.study._study import Study
 from pyhyperopt.study._workers import run_cells
-from pyhyperopt.study.problems import Problem, read_problems
+from pyhyperopt.study.problems import read_problems
+from pyhyperopt.study.problems.data import DataProblem
 from pyhyperopt.study.store.folder import Folder, as_json
 from pyhyperopt.study.store.manifest import check_same_study, make_manifest, merged
 
@@ -154,6 +154,15 @@ def compare(
     Returns
     -------
     Study
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> from sklearn.datasets import load_iris
+    >>> problems = {"iris": load_iris(return_X_y=True), "sphere": ph.functions.sphere(3)}
+    >>> study = ph.study.compare(["HBO", "PSO"], problems, runs=2, seed=0, max_evals=60)
+    >>> study.table()["mean"].shape
+    (2, 2)
     """
     runs, n_jobs = checks.whole("runs", runs), checks.jobs(n_jobs)
     bar = Progress(None if progress is None else checks.flag("progress", progress), "compare")

@@ -12,34 +12,35 @@ from typing import Any
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 
-from pyhyperopt.study._cell import Cell, Key, Record, key_of, run_cell
+from pyhyperopt.study._cell import Cell, Key, Record, in_batches, key_of, run_batch
 
-CELLS_PER_THREAD = 2  # that a cluster holds at once
+BATCHES_PER_THREAD = 2  # that a cluster holds at once
+Batch = list[Cell]
 
 
-def _run_configured(config: dict[str, Any], cell: Cell, n_jobs: int | None) -> Record:
+def _run_configured(config: dict[str, Any] | None, batch: Batch) -> list[Record]:
+    """On one thread, since the workers already fill the cores."""
+    if config is None:
+        return list(run_batch(batch, 1))
     from sklearn import config_context
 
     with config_context(**config):
-        return run_cell(cell, n_jobs)
+        return list(run_batch(batch, 1))
 
 
-def _runner() -> Callable[[Cell, int | None], Record]:
-    """`run_cell` under the caller's scikit-learn configuration, which workers do not inherit."""
+def _runner() -> Callable[[Batch], list[Record]]:
+    """Workers do not inherit the caller's scikit-learn configuration."""
     sklearn = sys.modules.get("sklearn")
-    return run_cell if sklearn is None else partial(_run_configured, sklearn.get_config())
+    return partial(_run_configured, None if sklearn is None else sklearn.get_config())
 
 
-def _on_joblib(cells: Iterator[Cell], n_jobs: int | None) -> Iterator[Record]:
-    alone = n_jobs is None and effective_n_jobs(None) == 1
-    threads = None if alone else 1  # or the workers already fill the cores
-    # A batch would hold finished cells back, and a memory map would be read-only.
+def _on_joblib(batches: Iterator[Batch], n_jobs: int | None) -> Iterator[list[Record]]:
+    # Batches of batches would hold finished cells back, and a memory map would be read-only.
     parallel = Parallel(n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-    task = delayed(_runner())
-    yield from parallel(task(cell, threads) for cell in cells)
+    yield from parallel(map(delayed(_runner()), batches))
 
 
-def _on_dask(cells: Iterator[Cell], backend: Any) -> Iterator[Record]:
+def _on_dask(batches: Iterator[Batch], backend: Any) -> Iterator[list[Record]]:
     """Through the backend's client: `Parallel` waits for ever for a task that Dask gives up."""
     from distributed import as_completed
 
@@ -47,9 +48,9 @@ def _on_dask(cells: Iterator[Cell], backend: Any) -> Iterator[Record]:
     running = as_completed(loop=client.loop)
     try:
         while True:
-            room = CELLS_PER_THREAD * max(1, sum(client.nthreads().values())) - running.count()
-            for cell in islice(cells, max(0, room)):
-                task = partial(_runner(), cell, 1)  # Dask would take an argument apart
+            room = BATCHES_PER_THREAD * max(1, sum(client.nthreads().values())) - running.count()
+            for batch in islice(batches, max(0, room)):
+                task = partial(_runner(), batch)  # Dask would take an argument apart
                 running.add(client.submit(task, pure=False, **backend.submit_kwargs))
             if running.is_empty():
                 return
@@ -60,12 +61,19 @@ def _on_dask(cells: Iterator[Cell], backend: Any) -> Iterator[Record]:
 
 def _on_workers(cells: list[Cell], n_jobs: int | None, sent: dict[Key, Cell]) -> Iterator[Record]:
     """Cells are in `sent` from when a worker may have them until their records are back."""
-    sending = (sent.setdefault(cell.key, cell) for cell in cells)
+    batches, n_workers = in_batches(cells), effective_n_jobs(n_jobs)
     backend, _ = get_active_backend()
     on_cluster = type(backend).__name__ == "DaskDistributedBackend"
-    for record in _on_dask(sending, backend) if on_cluster else _on_joblib(sending, n_jobs):
-        del sent[key_of(record)]
-        yield record
+    if n_workers == 1 and not on_cluster:
+        yield from (record for batch in batches for record in run_batch(batch, n_jobs))
+        return
+    n_parts = max(1, n_workers // len(batches))  # an idle worker may as well repeat a start
+    parts = (batch[at::n_parts] for batch in batches for at in range(min(n_parts, len(batch))))
+    sending = ([sent.setdefault(cell.key, cell) for cell in part] for part in parts)
+    for records in _on_dask(sending, backend) if on_cluster else _on_joblib(sending, n_jobs):
+        for record in records:
+            del sent[key_of(record)]
+            yield record
 
 
 def _is_death(error: Exception) -> bool:
@@ -92,4 +100,5 @@ def run_cells(cells: list[Cell], n_jobs: int | None) -> Iterator[Record]:
                 if not _is_death(error):
                     raise
                 yield cell.failure(error)
-    yield from (run_cell(cell, 1) for cell in cells if not cell.problem.travels)
+    for batch in in_batches([cell for cell in cells if not cell.problem.travels]):
+        yield from run_batch(batch, 1)

@@ -13,7 +13,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 import pyhyperopt as ph
 from pyhyperopt.study import compare
-from pyhyperopt.study._scores import label_scores
+from pyhyperopt.study.problems.scores import label_scores
 
 WINE = load_wine(return_X_y=True)
 SPHERE = ph.functions.sphere(3, shift=1)

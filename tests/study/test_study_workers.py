@@ -9,6 +9,7 @@ import pytest
 from sklearn.datasets import load_wine
 
 import pyhyperopt as ph
+from pyhyperopt.fs import _trials
 from pyhyperopt.study import compare, load
 
 SETTINGS = {"runs": 3, "seed": 0, "max_evals": 60}
@@ -70,6 +71,20 @@ def test_a_run_that_always_kills_its_worker_fails_alone(workers):
     with pytest.warns(UserWarning, match="1 of 3 runs failed"):
         study = compare(deadly, [ph.functions.sphere(2)], runs=1, max_evals=40)
     assert study.failures["algorithm"].tolist() == ["deadly"]
+
+
+@pytest.mark.parametrize("n_jobs", [None, 2])
+def test_entrants_share_the_start_of_a_split(n_jobs, monkeypatch):
+    prepared, prepare = [], _trials.prepare
+    monkeypatch.setattr(_trials, "prepare", lambda *given: prepared.append(1) or prepare(*given))
+    others = {"few": {"algo": "PSO", "n_agents": 5}, "small": {"algo": "PSO", "max_features": 3}}
+    wine = {"wine": PROBLEMS["wine"]}
+    with joblib.parallel_config(backend="threading"):
+        study = compare(entrants() | others, wine, baseline=True, n_jobs=n_jobs, **SETTINGS)
+    assert len(prepared) == 2 * SETTINGS["runs"]
+    for name, settings in others.items():
+        alone = compare({name: settings}, wine, **SETTINGS).runs["fitness"]
+        assert study.runs.query("algorithm == @name")["fitness"].tolist() == alone.tolist()
 
 
 def test_each_worker_uses_one_thread():

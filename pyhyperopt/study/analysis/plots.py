@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-    from pyhyperopt.study._study import Study
+    from pyhyperopt.study.analysis.runs import Runs
     from pyhyperopt.study.analysis.statistics import Friedman
 
 CURVE_POINTS = 200
@@ -22,11 +22,11 @@ MOST_BANDS = 6  # more would hide the curves
 INCHES_PER_ROW = 0.25
 
 
-def _colour(study: Study, algorithm: str) -> str:
+def _colour(study: Runs, algorithm: str) -> str:
     return f"C{study.algorithms.index(algorithm) % 10}"
 
 
-def _variant(study: Study, algorithm: str, styles: list[str]) -> Any:
+def _variant(study: Runs, algorithm: str, styles: list[str]) -> Any:
     """Tells apart algorithms that share one of the ten colours."""
     return styles[study.algorithms.index(algorithm) // 10 % len(styles)]
 
@@ -44,14 +44,14 @@ def _legend(ax: Axes) -> None:
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
 
 
-def _samples(study: Study, problem: str | None, metric: str) -> tuple[str, DataFrame]:
+def _samples(study: Runs, problem: str | None, metric: str) -> tuple[str, DataFrame]:
     name, samples = study._problem(problem), study._samples(metric)
     if name not in samples:
         raise ValueError(f"No finished run on {name!r} has {metric!r}. Choose another.")
     return name, samples[name]
 
 
-def convergence(study: Study, problem: str | None, ax: Axes | None) -> Axes:
+def convergence(study: Runs, problem: str | None, ax: Axes | None) -> Axes:
     problem, spent = _samples(study, problem, "nfev")
     ax = _axes_for(ax, spent.shape[1])
     medians = []
@@ -87,7 +87,7 @@ def _label_rows(ax: Axes, names: Any) -> None:
     ax.set_ylim(len(names) - 0.4, -0.6)
 
 
-def box(study: Study, problem: str | None, metric: str | None, ax: Axes | None) -> Axes:
+def box(study: Runs, problem: str | None, metric: str | None, ax: Axes | None) -> Axes:
     metric = study._metric_by_problem(metric).get(study._problem(problem), "fitness")
     problem, values = _samples(study, problem, metric)
     ax = _axes_for(ax, values.shape[1])
@@ -111,7 +111,7 @@ def box(study: Study, problem: str | None, metric: str | None, ax: Axes | None) 
     return ax
 
 
-def tradeoff(study: Study, problem: str | None, metric: str | None, ax: Axes | None) -> Axes:
+def tradeoff(study: Runs, problem: str | None, metric: str | None, ax: Axes | None) -> Axes:
     if "n_features" not in study.metrics:
         raise ValueError("The study has no data set, so no columns to plot. Use plot_box().")
     problem, sizes = _samples(study, problem, "n_features")
@@ -138,7 +138,7 @@ def tradeoff(study: Study, problem: str | None, metric: str | None, ax: Axes | N
     return ax
 
 
-def time(study: Study, problem: str | None, ax: Axes | None) -> Axes:
+def time(study: Runs, problem: str | None, ax: Axes | None) -> Axes:
     if problem is None:
         seconds = study._aggregated(study._samples("time"), "mean").mean()
     else:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from pyhyperopt._report.page import render
 from pyhyperopt.study.analysis.grid import results_grid
 
-if TYPE_CHECKING:
-    from pyhyperopt.study._study import Study
-
+Study = Any  # that class imports this module
 MEANINGS = {
     "fitness": "the value minimised",
     "test": "on held-out rows",

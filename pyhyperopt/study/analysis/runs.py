@@ -13,8 +13,8 @@ from pyhyperopt._report import tables
 from pyhyperopt._util import checks
 from pyhyperopt.study._cell import Record, key_of
 from pyhyperopt.study._entrants import BASELINE
-from pyhyperopt.study._scores import SCORES
 from pyhyperopt.study.analysis.grid import digits_for
+from pyhyperopt.study.problems.scores import SCORES
 
 HIGHER_IS_BETTER = [f"{rows}_{name}" for rows in ("test", "search") for name in ("score", *SCORES)]
 METRICS = ("fitness", *HIGHER_IS_BETTER, "n_features", "nfev", "time")

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pyhyperopt._search.objective import NativeObjective, bounds_of, is_ioh
-from pyhyperopt.study._data_problem import DataProblem
+from pyhyperopt.study._cell import Problem
 from pyhyperopt.study._entrants import check_names
 from pyhyperopt.study._identity import name_of
+from pyhyperopt.study.problems.data import DataProblem
 from pyhyperopt.study.problems.function import FunctionProblem
-
-Problem = DataProblem | FunctionProblem
 
 
 def _problem(name: str, given: Any, test_size: Any) -> Problem:

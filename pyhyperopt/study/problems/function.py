@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -104,7 +106,13 @@ class FunctionProblem:
         point, history = objective._run(cell.entrant.algo, cell.seed)
         return domain.show(point), history
 
-    def solve(self, cell: Cell, n_jobs: int | None) -> Record:
+    def start(self, cell: Cell) -> None:
+        return None
+
+    def solver(self, first: Cell, n_jobs: int | None) -> Callable[[Cell], Record]:
+        return partial(self._solve, n_jobs)
+
+    def _solve(self, n_jobs: int | None, cell: Cell) -> Record:
         sign = -1 if self._settings(cell)["maximize"] else 1
         began = time.perf_counter()
         if callable(cell.entrant.algo):

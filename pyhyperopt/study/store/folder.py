@@ -22,7 +22,18 @@ VERSION = 1
 
 
 class StudyError(ValueError):
-    """A folder cannot be read, or belongs to another study. It is left as it is."""
+    """A folder cannot be read, or belongs to another study. It is left as it is.
+
+    Examples
+    --------
+    >>> import tempfile, pyhyperopt as ph
+    >>> with tempfile.TemporaryDirectory() as empty:
+    ...     try:
+    ...         ph.study.load(empty)
+    ...     except ph.study.StudyError as error:
+    ...         print("has no study.json" in str(error))
+    True
+    """
 
 
 def as_json(value: Any) -> Any:

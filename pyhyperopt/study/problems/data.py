@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,11 +13,11 @@ from numpy.typing import NDArray
 
 from pyhyperopt._data.digests import table_digest, vector_digest
 from pyhyperopt._data.table import Table
-from pyhyperopt.fs._trials import BUDGETS, DEFAULTS, Labels, Settings, Trial
+from pyhyperopt.fs._trials import BUDGETS, DEFAULTS, OF_THE_SEARCH, Labels, Settings, Trial
 from pyhyperopt.study._cell import Cell, Record
 from pyhyperopt.study._identity import identity
 from pyhyperopt.study._objective import UNLIMITED, Objective, evaluations_allowed
-from pyhyperopt.study._scores import SCORES, label_scores
+from pyhyperopt.study.problems.scores import SCORES, label_scores
 
 Mask = NDArray[np.bool_]
 History = list[tuple[int, float]]
@@ -38,7 +40,7 @@ def _by_own_optimizer(trial: Trial, settings: Settings, cell: Cell) -> tuple[Mas
 def _outcome(trial: Trial, settings: Settings, cell: Cell) -> tuple[Mask, History]:
     if cell.entrant.algo is None:
         mask = np.ones(trial.n_features, bool)
-        return mask, [(1, trial.value(mask))]
+        return mask, [(1, trial.value(settings, mask))]
     if callable(cell.entrant.algo):
         return _by_own_optimizer(trial, settings, cell)
     selection = trial.search(settings, cell.seed)
@@ -68,25 +70,38 @@ class DataProblem:
         shape = {"rows": table.n_rows, "columns": table.n_features}
         return identity({**shape, "X": table_digest(table), **digests, "test_size": self.test_size})
 
-    def _trial(self, cell: Cell, n_jobs: int | None) -> tuple[Trial, Settings]:
+    def _settings(self, cell: Cell, n_jobs: int | None) -> Settings:
         algo = cell.entrant.algo
         own = {"algo": algo} if isinstance(algo, str) else {"options": None}
         own |= {} if self.groups is None else {"groups": self.groups}
         how = {"seed": cell.split_seed, "n_jobs": n_jobs, "progress": False}
-        settings = Settings.read("compare()", cell.settings | own | how)
-        return Trial(self.X, self.y, settings, self.test_size, cell.run), settings
+        return Settings.read("compare()", cell.settings | own | how)
+
+    def _trial(self, cell: Cell, n_jobs: int | None) -> Trial:
+        return Trial(self.X, self.y, self._settings(cell, n_jobs), self.test_size, cell.run)
 
     def check(self, cell: Cell) -> None:
-        self._trial(cell, 1)[0].check()
+        self._trial(cell, 1).check()
 
     def in_effect(self, cell: Cell) -> dict[str, Any]:
-        """The cell's settings with their defaults and preset filled in, for the report."""
-        found = self._trial(cell, 1)[0].in_effect()
+        found = self._trial(cell, 1).in_effect()
         numbers = identity({key: found[key] for key in ("n_agents", *BUDGETS)})["settings"]
         return {"for": cell.entrant.label, **found, **numbers}
 
-    def solve(self, cell: Cell, n_jobs: int | None) -> Record:
-        trial, settings = self._trial(cell, n_jobs)
+    def start(self, cell: Cell) -> Hashable:
+        if cell.settings.get("preset") is not None:  # the papers start at random
+            return None
+        return frozenset(
+            (name, value if isinstance(value, str | int | float) else id(value))
+            for name, value in cell.settings.items()
+            if name not in OF_THE_SEARCH
+        )
+
+    def solver(self, first: Cell, n_jobs: int | None) -> Callable[[Cell], Record]:
+        return partial(self._solve, self._trial(first, n_jobs), n_jobs)
+
+    def _solve(self, trial: Trial, n_jobs: int | None, cell: Cell) -> Record:
+        settings = self._settings(cell, n_jobs)
         seconds = trial.seconds_to_prepare * (cell.entrant.algo is not None)
         began = time.perf_counter()
         mask, history = _outcome(trial, settings, cell)
