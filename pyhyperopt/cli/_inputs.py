@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from pyhyperopt._io.readers import Dataset, read_table
+from pyhyperopt._io.readers import Dataset, cells, read_table
+from pyhyperopt._io.readers.amounts import is_number
+from pyhyperopt._io.readers.beside import load_beside
+from pyhyperopt._io.readers.request import Request, find
 from pyhyperopt._util.text import listing
 from pyhyperopt.cli._parser import READING, SEARCHING
 
@@ -14,7 +18,7 @@ MEANS_NONE = (("scale", "none"), ("max_rows", "all"))
 
 
 def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
-    values = ((name, getattr(arguments, name)) for name in names)
+    values = ((name, getattr(arguments, name, None)) for name in names)
     return {
         name: None if (name, value) in MEANS_NONE else value
         for name, value in values
@@ -27,7 +31,7 @@ def search_settings(arguments: Namespace) -> dict[str, Any]:
 
 
 def read(path: str, arguments: Namespace, also_ignore: Iterable[str] = ()) -> Dataset:
-    options = given(arguments, READING)
+    options = given(arguments, (*READING, "sample_weight"))
     options["ignore"] = [*(arguments.ignore or ()), *also_ignore]
     data = read_table(path, **options)
     if data.y is None:
@@ -37,6 +41,29 @@ def read(path: str, arguments: Namespace, also_ignore: Iterable[str] = ()) -> Da
             f"{listing(list(map(repr, names)), 12)}."
         )
     return data
+
+
+def costs(arguments: Namespace, data: Dataset) -> dict[str, float] | None:
+    """By name, from --costs and then --cost. Columns that are no features drop out."""
+    pairs: list[tuple[str, float]] = []
+    if arguments.costs is not None:
+        encoding = arguments.encoding or "utf-8"
+        file = load_beside(arguments.costs, encoding, lambda file: is_number(file.names[-1]))
+        if len(file.names) != 2:
+            raise ValueError(f"costs={arguments.costs!r} must have two columns: name and cost.")
+        column = file.table.iloc[:, 1]
+        if column.name in file.unread:
+            column = cells.read(column, file, Request(arguments.costs, beside=True))
+        if column.dtype.kind not in "fiu" or column.isna().any():
+            raise ValueError(f"costs={arguments.costs!r} needs a number for each name.")
+        pairs += zip(file.as_written(file.names[:1]).iloc[:, 0], column.tolist(), strict=True)
+        if twice := [
+            name for name, count in Counter(name for name, _ in pairs).items() if count > 1
+        ]:
+            raise ValueError(f"costs={arguments.costs!r} names {twice[0]!r} twice. Keep one row.")
+    known, features = dict.fromkeys(data.all_columns), set(data.columns)
+    named = {find("cost", name, known): cost for name, cost in [*pairs, *(arguments.cost or ())]}
+    return {name: cost for name, cost in named.items() if name in features} or None
 
 
 def read_example(name: str, arguments: Namespace, also_ignore: Iterable[str]) -> Dataset:

@@ -3,16 +3,32 @@
 from __future__ import annotations
 
 import os
+from argparse import Namespace
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from pyhyperopt._io.readers import FORMATS
+from pyhyperopt._util.formats import FORMATS
+
+TABLES = {"select": ("csv", "tsv", "xlsx"), "compare": ("csv", "md", "tex")}  # for --output
 
 
 def _same(first: Path, second: Path) -> bool:
     if first.exists() and second.exists():
         return first.samefile(second)
     return os.path.realpath(first) == os.path.realpath(second)
+
+
+def input_files(arguments: Namespace) -> list[str]:
+    single = (getattr(arguments, name, None) for name in ("file", "labels", "costs"))
+    return [*getattr(arguments, "files", ()), *(path for path in single if path is not None)]
+
+
+def output_paths(arguments: Namespace) -> dict[str, Path]:
+    outputs = {flag: getattr(arguments, flag, None) for flag in ("output", "report", "json")}
+    if outputs["json"] == "-":
+        del outputs["json"]
+    study = getattr(arguments, "out", None)
+    return check_outputs(outputs, input_files(arguments), TABLES[arguments.command], study)
 
 
 def check_outputs(
@@ -23,7 +39,7 @@ def check_outputs(
 ) -> dict[str, Path]:
     """The given paths by flag. Only "output" may be a table. The `study` folder will be made."""
     paths = {flag: Path(path).expanduser() for flag, path in outputs.items() if path is not None}
-    taken = [("the input", Path(path)) for path in inputs]
+    taken = [("the input", Path(path).expanduser()) for path in inputs]
     folder = None if study is None else Path(os.path.realpath(Path(study).expanduser()))
     if folder is not None:
         taken += [("the saved study", folder / name) for name in ("study.json", "runs.jsonl")]

@@ -12,11 +12,14 @@ from typing import Any
 
 import pandas as pd
 
+from pyhyperopt._io.atomic import write_atomically
 from pyhyperopt._io.readers import Dataset
-from pyhyperopt._io.readers.amounts import GAP_AMONG_NUMBERS, amount, is_number
+from pyhyperopt._io.readers.amounts import amount, is_number
 from pyhyperopt._report.tables import inert
+from pyhyperopt._util.marks import GAP_AMONG_NUMBERS
+from pyhyperopt.cli._paths import TABLES
 
-ENDINGS = ("csv", "tsv", "xlsx")
+ENDINGS = TABLES["select"]
 SHEET_ROWS, SHEET_COLUMNS, EXACT_DIGITS = 1_048_575, 16_384, 15
 CODE = re.compile(rf"0\d+|\+[\d ]+|\d{{{EXACT_DIGITS + 1},}}")  # a number would lose part of it
 
@@ -51,7 +54,8 @@ def _sheet_value(written: Any, number: Any) -> Any:
     """A number where the column holds numbers and a sheet would lose nothing of it."""
     if pd.isna(written):
         return None
-    if isinstance(written, int) and abs(written) >= 10**EXACT_DIGITS:
+    long = isinstance(written, int) and abs(written) >= 10**EXACT_DIGITS
+    if long or getattr(written, "tzinfo", None):
         return str(written)
     found = amount(written) if isinstance(written, str) else None
     if found is None or found.unit or CODE.fullmatch(written.strip()):
@@ -82,7 +86,9 @@ def _as_xlsx(table: pd.DataFrame, data: Dataset, carried: list[str]) -> bytes:
         text.data_type = "s"  # or "=1+1" would be a formula
         return text
 
-    read = pd.concat([each for each in (data.X, data.y) if hasattr(each, "iloc")], axis=1)
+    read = pd.concat(
+        [each for each in (data.X, data.y, data.weights) if hasattr(each, "iloc")], axis=1
+    )
     numbers = read.select_dtypes("number").reindex(index=table.index, columns=table.columns)
     for name in carried:
         numbers[name] = _carried_numbers(table[name])
@@ -94,10 +100,11 @@ def _as_xlsx(table: pd.DataFrame, data: Dataset, carried: list[str]) -> bytes:
 
 
 def write(path: Path, data: Dataset, chosen: list[str], carried: list[str]) -> None:
-    wanted = {*chosen, *carried, *(each.name for each in (data.y, data.groups) if each is not None)}
+    roles = (each.name for each in (data.y, data.groups, data.weights) if each is not None)
+    wanted = {*chosen, *carried, *roles}
     table = data.as_written([name for name in data.all_columns if name in wanted])
     ending = path.suffix.lower()
     separator = "\t" if ending == ".tsv" else data.separator
-    path.write_bytes(
-        _as_xlsx(table, data, carried) if ending == ".xlsx" else _as_text(table, separator)
+    write_atomically(
+        path, _as_xlsx(table, data, carried) if ending == ".xlsx" else _as_text(table, separator)
     )

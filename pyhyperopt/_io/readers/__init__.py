@@ -3,51 +3,22 @@
 from __future__ import annotations
 
 import os
-from codecs import BOM_UTF8
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from pyhyperopt._io.readers import arrays
-from pyhyperopt._io.readers.arff_file import read_arff
-from pyhyperopt._io.readers.csv_file import read_csv
+from pyhyperopt._io.readers.beside import with_labels
 from pyhyperopt._io.readers.dataset import Dataset as Dataset
+from pyhyperopt._io.readers.dataset import assemble
+from pyhyperopt._io.readers.formats import load
 from pyhyperopt._io.readers.request import Request
-from pyhyperopt._io.readers.xlsx_file import read_xlsx
 from pyhyperopt._util import checks
-
-READERS = {
-    "csv": read_csv,
-    "xlsx": read_xlsx,
-    "arff": read_arff,
-    "mat": arrays.read_mat,
-    "libsvm": arrays.read_libsvm,
-    "npz": arrays.read_npz,
-}
-FORMATS = (
-    {name: name for name in READERS}
-    | dict.fromkeys(("tsv", "tab", "txt", "data", "dat"), "csv")
-    | dict.fromkeys(("svm", "svmlight"), "libsvm")
-    | {"xlsm": "xlsx"}
-)
-ONLY_FOR = {"sheet": ["xlsx"], "matrix": ["mat", "npz"], "skip_rows": ["csv", "xlsx"]}
 
 
 def _listed(given: Any) -> list[Any]:
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-
-
-def _format_of(path: Path, given: str | None) -> str:
-    if given is not None:
-        return FORMATS[checks.one_of("format", given, FORMATS)]
-    if (ending := path.suffix[1:].lower()) not in FORMATS:
-        raise ValueError(
-            f"The name {path.name!r} is not that of a known format ({', '.join(READERS)}). "
-            "Unpack it or save it as one of those, or name its format, as in format='csv'."
-        )
-    return FORMATS[ending]
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
 
 
 def read_table(
@@ -55,6 +26,7 @@ def read_table(
     target: str | None = None,
     *,
     group: str | None = None,
+    sample_weight: str | None = None,
     ignore: str | Iterable[str] | None = None,
     categorical: str | Iterable[str] | None = None,
     missing: str | Iterable[str] | None = None,
@@ -68,8 +40,10 @@ def read_table(
     pad_rows: bool = False,
     sheet: str | None = None,
     matrix: str | None = None,
+    transpose: bool = False,
+    labels: str | os.PathLike[str] | None = None,
 ) -> Dataset:
-    """Read a CSV, TSV, xlsx, ARFF, MAT, LibSVM or NPZ file. No pickle is ever loaded.
+    """Read a table from a file, which may be packed (gz, bz2, xz, zip). No pickle is ever loaded.
 
     What the file leaves in doubt raises a ValueError that names the argument to pass.
 
@@ -78,19 +52,20 @@ def read_table(
     path : str or path
     target : str, optional
         The column, or MAT or NPZ variable, to predict. Rows without a value in it are left out.
-        ARFF, MAT, LibSVM and NPZ files have a usual one; otherwise ``y`` is None.
-    group : str, optional
-        The column that says which rows belong together.
+        CSV, Excel and Parquet files have no usual one, so by default their ``y`` is None.
+    group, sample_weight : str, optional
+        The columns that say which rows belong together, and how much each counts.
     ignore : names, optional
         Columns to leave out.
     categorical : names, optional
         Columns that hold labels, however they look. Only an empty cell in them is a gap.
     missing : words, optional
         More marks for a gap, beside "?", "NA", "n/a" and the like.
-    format : "csv", "xlsx", "arff", "mat", "libsvm" or "npz", optional
+    format : str, optional
+        "csv", "xlsx", "xls", "parquet", "arff", "keel", "mat", "npz", "libsvm" or "libopf".
         By default from the file's name.
     encoding : str
-        Of CSV, TSV and ARFF files.
+        Of CSV, ARFF and KEEL files.
     sep, decimal : str, optional
         The mark between cells, and "." or ",". By default from the file's first rows.
     date_order : "dmy" or "mdy", optional
@@ -101,27 +76,37 @@ def read_table(
         Rows to leave out, counted in the same way.
     pad_rows : bool
         Take a CSV row with too few cells to end in gaps.
-    sheet : str, optional
-        Of an xlsx file.
-    matrix : str, optional
-        The MAT or NPZ variable that holds the features.
+    sheet, matrix : str, optional
+        The sheet of a workbook, and the MAT or NPZ variable that holds the features.
+    transpose : bool
+        The file has a row for each feature, such as a gene, and a column for each sample.
+    labels : str or path, optional
+        A second file that holds the target, and perhaps the group and the weights. Its rows are
+        paired with the samples by their names, or by order if there are none.
 
     Returns
     -------
     Dataset
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, pyhyperopt as ph
+    >>> folder = pathlib.Path(tempfile.mkdtemp())
+    >>> _ = (folder / "genes.csv").write_text("gene;S1;S2\\nTP53;1,5;0,25\\nMYC;2;3,5\\n")
+    >>> _ = (folder / "samples.csv").write_text("sample,tissue\\nS2,tumour\\nS1,normal\\n")
+    >>> data = ph.read_table(folder / "genes.csv", transpose=True, labels=folder / "samples.csv")
+    >>> data.X["TP53"].tolist(), data.y.tolist()
+    ([1.5, 0.25], ['normal', 'tumour'])
     """
-    path = Path(path)
-    if path.is_dir():
-        raise ValueError(f"{str(path)!r} is a folder. Name a file in it.")
-    content = path.read_bytes()
-    if not content:
-        raise ValueError(f"{path.name!r} is empty.")
     request = Request(
+        path=Path(path).expanduser(),
         target=target,
         group=group,
+        sample_weight=sample_weight,
         ignore=_listed(ignore),
         categorical=_listed(categorical),
         missing={str(mark).strip() for mark in _listed(missing)},
+        format=format,
         encoding=encoding,
         sep=sep,
         decimal=checks.one_of("decimal", decimal, (".", ",", None)),
@@ -131,17 +116,8 @@ def read_table(
         pad_rows=checks.flag("pad_rows", pad_rows),
         sheet=sheet,
         matrix=matrix,
+        transpose=checks.flag("transpose", transpose),
+        labels=labels,
     )
-    format = _format_of(path, format)
-    for name, formats in ONLY_FOR.items():
-        if getattr(request, name) not in (None, False, []) and format not in formats:
-            raise ValueError(
-                f"{name}= is for {' and '.join(formats)} files, not {format}. Drop it."
-            )
-    try:
-        return READERS[format](content.removeprefix(BOM_UTF8), request)
-    except UnicodeError as error:
-        raise ValueError(
-            f"{path.name!r} is not {encoding} text. Name its encoding, such "
-            "as encoding='cp1252' (Excel on Windows) or encoding='utf-16', or save it as UTF-8."
-        ) from error
+    contents = load(request)
+    return assemble(contents if labels is None else with_labels(contents, request), request)

@@ -3,122 +3,113 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from pyhyperopt._io.readers import dates
-from pyhyperopt._io.readers.amounts import CURRENCY, GAP_AMONG_NUMBERS, amount
+from pyhyperopt._io.readers.amounts import PLAIN_UNITS, Amount, amount
+from pyhyperopt._io.readers.contents import Contents
 from pyhyperopt._io.readers.request import Request, tidy
+from pyhyperopt._util.marks import CURRENCY, GAP, is_gap
 
-# Even among labels these are gaps; "none" and "-" are fine classes.
-GAP = re.compile(r"\??|NA|NULL|null|NaN|nan|<NA>|\\N|(?i:n[./]a\.?|#n/a|#[a-z/0]+[!?])")
-FEWEST_WITH_UNITS, MOST_UNITS = 10, 3  # distinct cells; then 70kg and 154lb are not 2b and 3rd
+MANY, MOST_UNITS = 10, 3  # distinct numbers; then 70kg and 154lb are not 2b and 3rd
+CODE = re.compile(r"[A-Z](?:[^a-z].*)?\d")  # as in V45 and PC 17599
 
 
 def labels(cells: pd.Series, request: Request, as_given: bool = False) -> pd.Series:
     """`as_given` leaves only empty cells and the caller's own marks as gaps."""
-    text = cells.astype("category").map(tidy, na_action="ignore").astype(object)
-    usual = [] if as_given else filter(GAP.fullmatch, text.dropna().unique())
-    return text.mask(text.isin({"", *request.missing, *usual})).astype("category")
+    codes, distinct = pd.factorize(cells)
+    texts = [tidy(cell) for cell in distinct.tolist()]
+    gaps = {"", *request.missing, *(() if as_given else filter(GAP.fullmatch, texts))}
+    levels = pd.Categorical([None if text in gaps else text for text in texts])
+    spellings: dict[str, str] = {}  # not merged: "Yes" is "yes", but the genotype "Aa" is not "AA"
+    for level in levels.categories.tolist():
+        if (twin := spellings.setdefault(level.casefold().rstrip("."), level)) != level:
+            note = f"In {cells.name!r}, {twin!r} and {level!r} count as different labels."
+            request.notes.append(note)
+            break
+    return pd.Series(levels.take(codes, allow_fill=True), cells.index)
 
 
-class Column:
+def _are_numbers(amounts: dict[int, Amount], words: dict[int, str], counts: np.ndarray) -> bool:
+    """Whether the words are slips among numbers. Those of tickets, grades and styles are not."""
+    units = {each.unit for each in amounts.values()}
+    if not words and len(units) == 1:
+        return True
+    values = {code: min(each.readings.values()) for code, each in amounts.items()}
+    fractions = {code for code, value in values.items() if value % 1}
+    many = len(set(values.values())) >= MANY
+    if len(units) > MOST_UNITS or not (many or (fractions and counts.max() == 1)):
+        values = {code: values[code] for code in values if amounts[code].unit in PLAIN_UNITS}
+    odd = [*words, *(code for code in amounts if code not in values)]
+    if not values or 2 * sum(map(bool, map(CODE.match, words.values()))) > max(2, len(odd)):
+        return False
+    if fractions.intersection(values):  # however often "ND" is the reading, 0.2 is no label
+        return len(odd) <= max(2, len(values))
+    if len(values) >= MANY:
+        return len(odd) <= max(2, len(values) / 10)
+    levels = len(odd) > len(words) or any(re.search(r"(?i)\d|^none$", w) for w in words.values())
+    return not levels and bool(10 * counts[odd].sum() <= counts.sum())
+
+
+def read(cells: pd.Series, contents: Contents, request: Request) -> pd.Series:
     """Works on the distinct cells. The index of `cells` is the file's row numbers."""
+    codes, distinct = pd.factorize(cells.to_numpy(object))
+    if contents.decimal == "." or (contents.decimal is None and contents.point_is_usual):
+        with suppress(ValueError, TypeError):
+            if pd.to_numeric(distinct).dtype.kind in "fiu":
+                return pd.Series(np.append(distinct.astype(float), np.nan)[codes], cells.index)
+    texts = [tidy(cell) for cell in distinct]
 
-    def __init__(self, cells: pd.Series, request: Request) -> None:
-        self.cells, self.request = cells, request
-        self.codes, distinct = pd.factorize(cells.to_numpy(object))
-        self.texts = [tidy(cell) for cell in distinct]
-        self.filled = [
-            code
-            for code, text in enumerate(self.texts)
-            if text not in request.missing and not GAP_AMONG_NUMBERS.fullmatch(text)
-        ]
-        self.amounts = {code: found for code in self.filled if (found := amount(distinct[code]))}
-
-    def read(self, usual_mark: str | None) -> pd.Series:
-        """`usual_mark` is the file's decimal mark, if it is known."""
-        if not self._is_numeric():
-            return self._dates_or_labels()
-        self._check_units()
-        mark = self._mark(usual_mark)
-        values = np.full(len(self.texts) + 1, np.nan)  # an empty cell has the code -1
-        values[list(self.amounts)] = [each.readings[mark] for each in self.amounts.values()]
-        return pd.Series(values[self.codes], self.cells.index)
-
-    def _is_numeric(self) -> bool:
-        """Whether half the cells, or half the distinct ones, are numbers. 2b and 3rd are not."""
-        n_units = len({each.unit for each in self.amounts.values()})
-        fractions = [each for each in self.amounts.values() if each.is_fraction]
-        many = len(self.amounts) >= FEWEST_WITH_UNITS
-        measured = n_units == 1 or (n_units <= MOST_UNITS and (many or bool(fractions)))
-        numbers = [
-            code
-            for code, each in self.amounts.items()
-            if measured or each.is_plain or " " in self.texts[code]
-        ]
-        # However often "ND" is the reading, 0.2 beside it is no label.
-        if any(each.is_plain for each in fractions) and len(self.filled) - len(numbers) <= 2:
-            return True
-        if not any(self.amounts[code].unit == "" for code in numbers) and len(numbers) < 3:
-            return bool(numbers) and len(numbers) == len(self.filled)
-        counts = np.bincount(self.codes[self.codes >= 0])
-        most_cells = 2 * counts[numbers].sum() >= counts[self.filled].sum()
-        return bool(most_cells or (len(numbers) > 2 and 2 * len(numbers) >= len(self.filled)))
-
-    def _dates_or_labels(self) -> pd.Series:
-        texts = pd.Series(self.texts, dtype=object)[self.filled]
-        dated = texts[[bool(dates.DATE.fullmatch(text)) for text in texts]]
-        if 2 * len(dated) <= len(texts):
-            return labels(self.cells, self.request)
-        moments = dates.parse(dated, self.cells.name, self.request.date_order).reindex(texts.index)
-        if 2 * moments.count() <= len(texts):  # such as the numbers of versions
-            return labels(self.cells, self.request)
-        if moments.isna().any():
-            raise self._refusal(moments.isna().idxmax(), "is not one", "dates")
-        return moments.reindex(self.codes).set_axis(self.cells.index)
-
-    def _row(self, code: int) -> int:
-        return int(self.cells.index[np.argmax(self.codes == code)])
-
-    def _refusal(self, code: int, problem: str, kind: str = "numbers") -> ValueError:
-        text, name, row = self.texts[code], self.cells.name, self._row(code)
+    def refusal(code: int, kind: str, problem: str, remedy: str = "") -> ValueError:
+        text, name, row = texts[code][:60], cells.name, cells.index[np.argmax(codes == code)]
+        line, skip = ("column", "ignore=NAME") if request.transpose else ("row", f"skip_rows={row}")
+        remedy = remedy or (
+            f"Correct it, or pass missing={text!r} if it marks a gap, {skip} if the {line} is not "
+            f"data, categorical={name!r} if these are labels, or ignore={name!r}"
+        )
         return ValueError(
-            f"Column {name!r} holds {kind}, but {text[:60]!r} in row {row} {problem}. Correct it, "
-            f"or pass missing={text[:60]!r} if it marks a gap, skip_rows={row} if the row is not "
-            f"data, categorical={name!r} if these are labels, or ignore={name!r}."
+            f"{name!r} holds {kind}, but {text!r} in {line} {row} {problem}. {remedy}."
         )
 
-    def _check_units(self) -> None:
-        for code in self.filled:
-            if code not in self.amounts:
-                raise self._refusal(code, "is not one")
-        units = pd.Series({code: each.unit for code, each in self.amounts.items()})
-        usual = units.mode()[0]
-        odd = units[units != usual]
-        money = units.nunique() == 2 and units.min() == "" and units.max() in CURRENCY
-        if len(odd) and not money:
-            raise self._refusal(odd.index[0], "differs from the others in its unit")
-        if usual:
-            self.request.notes.append(f"Read {self.cells.name!r} as numbers, given in {usual!r}.")
+    filled = {code: text for code, text in enumerate(texts) if text not in request.missing}
+    amounts = {code: found for code in filled if (found := amount(distinct[code]))}
+    numbers = [min(each.readings.values()) for each in amounts.values()]
+    marks = {text for text in filled.values() if is_gap(text, numbers or [0.5])}
+    words = {code: text for code, text in filled.items() if not (code in amounts or text in marks)}
+    if filled and not amounts and not words and all(map(GAP.fullmatch, marks)):
+        return pd.Series(np.nan, cells.index)
+    if not (amounts and _are_numbers(amounts, words, np.bincount(codes[codes >= 0]))):
+        moments = dates.parse(words, cells.name, request)
+        if 2 * moments.count() <= len(words) + len(amounts):
+            return labels(cells, request)
+        if odd := [*amounts, *moments.index[moments.isna()]]:
+            raise refusal(min(odd), "dates", "is not one")
+        return moments.reindex(codes).set_axis(cells.index)
 
-    def _mark(self, usual: str | None) -> str:
-        allowed = self.request.decimal or ".,"
-        unfit = {
-            mark: [code for code, each in self.amounts.items() if mark not in each.readings]
-            for mark in allowed
-        }
-        fitting = [mark for mark in allowed if not unfit[mark]]
-        if not fitting:
-            raise self._refusal(min(unfit.values(), key=len)[0], "has another decimal mark")
-        if len(fitting) == 1:
-            return fitting[0]
-        for code, each in self.amounts.items():
-            if usual is None and each.readings["."] != each.readings[","]:
-                raise ValueError(
-                    f"{self.texts[code]!r} in row {self._row(code)} of column {self.cells.name!r} "
-                    f"can mean {each.readings['.']:g} or {each.readings[',']:g}. Pass decimal='.' "
-                    "for the first or decimal=',' for the second."
-                )
-        return usual or "."
+    if words:
+        raise refusal(min(words), "numbers", "is not one")
+    (unit, _), *others = (units := Counter(each.unit for each in amounts.values())).most_common()
+    if others and not (len(units) == 2 and "" in units and max(units) in CURRENCY):
+        odd = [code for code, each in amounts.items() if each.unit != unit]
+        raise refusal(odd[0], "numbers", "differs from the others in its unit")
+    if unit:
+        request.notes.append(f"Read {cells.name!r} as numbers, given in {unit!r}.")
+    unfit = {
+        mark: [code for code, each in amounts.items() if mark not in each.readings]
+        for mark in request.decimal or ".,"
+    }
+    if not (fitting := [mark for mark in unfit if not unfit[mark]]):
+        raise refusal(min(unfit.values(), key=len)[0], "numbers", "has another decimal mark")
+    mark = contents.decimal if contents.decimal in fitting else fitting[0]
+    for code, each in amounts.items() if len(fitting) == 2 and not contents.decimal else ():
+        point, comma = each.readings.values()
+        if point != comma and ("," in texts[code] or not contents.point_is_usual):
+            remedy = "Pass decimal='.' for the first or decimal=',' for the second"
+            raise refusal(code, "numbers", f"can mean {point:g} or {comma:g}", remedy)
+    values = np.full(len(texts) + 1, np.nan)  # an empty cell has the code -1
+    values[list(amounts)] = [each.readings[mark] for each in amounts.values()]
+    return pd.Series(values[codes], cells.index)

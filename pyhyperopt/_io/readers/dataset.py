@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyhyperopt._io.readers.request import Request, find, tidy
+from pyhyperopt._io.readers import cells
+from pyhyperopt._io.readers.contents import Contents
+from pyhyperopt._io.readers.request import Request, find
 from pyhyperopt._util.text import wrapped
 
 
@@ -22,11 +23,10 @@ class Dataset:
     ----------
     X : DataFrame, or a sparse matrix if the file holds one
         Numbers, dates and categories, indexed by the file's row numbers. Gaps are NaN.
-    y, groups : Series or None
-    columns : list of str
-        The names of the columns of `X`.
-    all_columns : list of str
-        The names of all the file's columns.
+    y, groups, weights : Series or None
+        Pass `weights` on as ``sample_weight``.
+    columns, all_columns : list of str
+        The names of the columns of `X`, and of all the file's columns.
     notes : list of str
         Every row and column that was left out, and why.
     as_written : callable
@@ -34,6 +34,18 @@ class Dataset:
         a target included.
     separator : "," or ";"
         The one that suits a CSV file of those cells.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, pyhyperopt as ph
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "sales.csv")
+    >>> _ = path.write_text("price,sold\\n$1.50,yes\\n$2.00,\\n$0.75,no\\n")
+    >>> (data := ph.read_table(path, "sold"))
+    2 rows and 1 columns, to predict 'sold'.
+    Read 'price' as numbers, given in '$'.
+    Left out row 3: no value for 'sold'.
+    >>> data.as_written(["price"])["price"].tolist()
+    ['$1.50', '$2.00', '$0.75']
     """
 
     X: Any
@@ -44,6 +56,7 @@ class Dataset:
     notes: list[str]
     as_written: Callable[[list[str]], pd.DataFrame]
     separator: str = ","
+    weights: Any = None
 
     def __repr__(self) -> str:
         target = "" if self.y is None else f", to predict {self.y.name!r}"
@@ -51,90 +64,59 @@ class Dataset:
         return wrapped([shape, *self.notes])
 
 
-def column_names(header: dict[int, str], request: Request) -> list[str]:
-    """From the header's cells by place. No two are the same and none is empty."""
-    given = [name or f"column{place + 1}" for place, name in header.items()]
-    counts = Counter(given)
-    for role, wanted in (("target", request.target), ("group", request.group)):
-        if wanted is not None and any(
-            count > 1 and name.casefold() == tidy(wanted).casefold()
-            for name, count in counts.items()
-        ):
-            raise ValueError(
-                f"Several columns are named {wanted!r}, so the {role} is unclear. Rename one."
-            )
-    names: dict[str, None] = {}
-    for name in given:
-        unique, copy = name, 1
-        while unique in names or (copy > 1 and unique in counts):
-            copy += 1
-            unique = f"{name} ({copy})"
-        names[unique] = None
-    if repeated := [name for name in names if name not in counts]:
-        request.notes.append(f"Numbered {len(repeated)} repeated name(s), as in {repeated[0]!r}.")
-    return list(names)
+def _read(
+    contents: Contents, used: list[str], group: str | None, declared: set[str], request: Request
+) -> pd.DataFrame:
+    table, read = contents.columns(used), {}
+    if labelled := [name for name in used if name in declared or name == group]:
+        for name, column in contents.as_written(labelled).items():
+            read[name] = cells.labels(column, request, as_given=name in declared)
+    for name in used:
+        if name in contents.unread and name not in read:
+            read[name] = cells.read(table[name], contents, request)
+    if read:
+        table = pd.concat([table.drop(columns=list(read)), pd.DataFrame(read)], axis=1)[used]
+    if request.missing:
+        marks = pd.Series([mark.replace(",", ".") for mark in request.missing])
+        numbers = pd.to_numeric(marks, errors="coerce").dropna()
+        table = table.mask(table.isin([*request.missing, *numbers]))
+    return table
 
 
-class Roles:
-    """The caller's names, checked against the file's."""
+def assemble(contents: Contents, request: Request) -> Dataset:
+    def role(argument: str, usual: str | None = None) -> str | None:
+        wanted = getattr(request, argument)
+        return usual if wanted is None else find(argument, wanted, contents.names)
 
-    def __init__(self, names: list[str], request: Request, usual_target: str | None = None) -> None:
-        target = usual_target if request.target is None else request.target
-        self.names = names
-        self.target = None if target is None else find("target", target, names)
-        self.group = None if request.group is None else find("group", request.group, names)
-        if self.group is not None and self.group == self.target:
-            raise ValueError(f"{self.group!r} cannot be both the target and the group.")
-        aside = {self.target, self.group, *(find("ignore", name, names) for name in request.ignore)}
-        self.features = [name for name in names if name not in aside]
-        self.categorical = {find("categorical", name, names) for name in request.categorical}
-
-    @property
-    def used(self) -> list[str]:
-        return [*self.features, *(name for name in (self.target, self.group) if name is not None)]
-
-    @property
-    def labels(self) -> list[str]:
-        return [name for name in self.used if name in self.categorical or name == self.group]
-
-
-def _note_spellings(name: str, labels: pd.Index, request: Request) -> None:
-    """They are not merged: "Yes" is "yes", but the genotype "Aa" is not "AA"."""
-    folded = labels.astype(str).str.casefold().str.rstrip(".")
-    if len(twins := folded[folded.duplicated()]):
-        first, second = labels[folded == twins[0]][:2]
-        request.notes.append(f"In {name!r}, {first!r} and {second!r} count as different labels.")
-
-
-def assemble(
-    table: pd.DataFrame,
-    roles: Roles,
-    request: Request,
-    as_written: Callable[[list[str]], pd.DataFrame],
-    sparse: Any = None,
-) -> Dataset:
-    """`table` has the columns that are used, except that the features may be `sparse` instead."""
-    if not roles.features:
+    target, group = role("target", contents.target), role("group")
+    weight = role("sample_weight", contents.weights)
+    if len(set(roles := [name for name in (target, group, weight) if name])) < len(roles):
+        raise ValueError("The target, the group and the weight must be different columns.")
+    taken = {*roles, *(find("ignore", name, contents.names) for name in request.ignore)}
+    aside = {name: why for name, why in contents.aside.items() if name not in taken}
+    request.notes += [f"Left out {name!r}: {why}." for name, why in aside.items() if why]
+    features = [name for name in contents.names if name not in taken and name not in aside]
+    if not features:
         raise ValueError("The file has no column left to choose from.")
-    if request.missing_numbers:
-        table = table.mask(table.isin(request.missing_numbers))
-    if unconverted := [name for name in roles.labels if name in table]:
-        table = table.astype(dict.fromkeys(unconverted, "category"))
-    known = np.ones(len(table), bool)
-    if roles.target is not None:
-        known = table[roles.target].notna().to_numpy()
-        if not known.any():
-            raise ValueError(f"The target {roles.target!r} has no value in any row.")
-        request.left_out(table.index[~known].tolist(), f"no value for {roles.target!r}")
-        table = table if known.all() else table[known]
-    if roles.group is not None and (gaps := table[roles.group].isna()).any():
+    declared = {find("categorical", name, contents.names) for name in request.categorical}
+    sparse = set(features) <= set(contents.sparse_names) - declared and not request.missing
+    table = _read(contents, roles if sparse else features + roles, group, declared, request)
+
+    known = np.ones(len(table), bool) if target is None else table[target].notna().to_numpy()
+    if not known.any():
+        raise ValueError(f"The target {target!r} has no value in any row.")
+    request.left_out(table.index[~known], f"no value for {target!r}")
+    table = table if known.all() else table[known]
+    y, groups, weights = (table.get(name) for name in (target, group, weight))
+    if groups is not None and (gaps := groups.isna()).any():
         raise ValueError(
-            f"The group {roles.group!r} is empty in {gaps.sum():,} row(s), first in row "
+            f"The group {group!r} is empty in {gaps.sum():,} row(s), first in row "
             f"{gaps.idxmax()}. Fill it in: a row of an unknown group could leak across a split."
         )
-    for name, dtype in table.dtypes.items():
-        if isinstance(dtype, pd.CategoricalDtype):
-            _note_spellings(name, dtype.categories, request)
-    X = table[roles.features] if sparse is None else sparse[np.flatnonzero(known)]
-    y, groups = (None if name is None else table[name] for name in (roles.target, roles.group))
-    return Dataset(X, y, groups, roles.features, roles.names, request.notes, as_written)
+    if weights is not None:
+        weights = pd.to_numeric(weights.astype(object), errors="coerce").astype(float)
+        if (bad := ~weights.between(0, np.inf, "left")).any():
+            raise ValueError(f"The weight {weight!r} in row {bad.idxmax()} must be 0 or more.")
+    X = contents.sparse_block(features)[np.flatnonzero(known)] if sparse else table[features]
+    names, written, separator = contents.names, contents.as_written, contents.separator
+    return Dataset(X, y, groups, features, names, request.notes, written, separator, weights)

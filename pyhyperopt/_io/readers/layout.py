@@ -3,67 +3,42 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pyhyperopt._io.readers.amounts import GAP_AMONG_NUMBERS, is_number
+from pyhyperopt._io.readers import totals
+from pyhyperopt._io.readers.amounts import is_number
+from pyhyperopt._io.readers.contents import Contents, column_names
 from pyhyperopt._io.readers.request import Request, tidy
+from pyhyperopt._util.marks import GAP_AMONG_NUMBERS
 
 Head = dict[int, list[str]]  # the first rows that are not blank, by row number
 
-HEAD_ROWS = 60
-SAMPLED_COLUMNS = 100
-MOST_FOOTER_ROWS, MOST_SUBTOTALS = 20, 500
-TOTAL = r"((grand|sub)[ -]?)?(totals?|totale?|sum|summe|gesamt)"
-SUMMARY = re.compile(
-    rf"({TOTAL}|mean|avg|median|std|std?\.? ?dev|standard deviation|variance)[.:]?", re.I
-)
-# These are also names, grades and places, so the numbers or a row above must bear them out.
-DOUBTFUL = {word: word for word in ("min", "max", "count", "sem")}
-DOUBTFUL |= {"average": "mean", "n": "count", "sd": "std", "se": "sem"}
-MOST_STATISTICS = 8
+HEAD_ROWS, SAMPLED_COLUMNS = 60, 100
 
 
 def head_of(rows: Iterable[Sequence[Any]], request: Request) -> Head:
-    head: Head = {}
-    for number, row in enumerate(rows, 1):
-        cells = list(map(tidy, row))
-        if any(cells) and number >= (request.header_row or 0) and number not in request.skip_rows:
-            head[number] = cells
-            if len(head) == HEAD_ROWS:
-                break
-    return head
+    head = (
+        (number, [tidy(cell) if cell != "" else "" for cell in row])
+        for number, row in enumerate(rows, 1)
+        if number >= (request.header_row or 0) and number not in request.skip_rows
+    )
+    return dict(islice(((number, row) for number, row in head if any(row)), HEAD_ROWS))
 
 
-def _filled(row: list[str]) -> int:
-    return len(row) - row.count("")
-
-
-def _first_row_of_table(head: Head) -> int:
-    """Titles are much narrower than the table, or are followed by a fuller row of names."""
-    fullest = np.quantile([_filled(row) for row in head.values()], 0.75, method="higher")
-    first, *later = (number for number, row in head.items() if 2 * _filled(row) > fullest)
-    for number in later:
-        row, above = head[number], head[first]
-        further = any(row[max(at for at, cell in enumerate(above) if cell) + 1 :])
-        below = [head[each] for each in later if each > number]
-        if not (further and not any(map(is_number, row)) and names_columns(row, below, None)):
-            break
-        first = number
-    return first
-
-
-def names_columns(row: list[str], below: list[list[str]], target: str | None) -> bool | None:
+def names_columns(head: Head, number: int, target: str | None = None) -> bool | None:
     """True if a word stands over numbers, False if the row is like those below, else None."""
+    row = head[number]
     counted = [cell for cell in row if cell.isdigit()]
     if len(counted) >= max(3, len(row) - 2) and counted == list(map(str, range(len(counted)))):
         return True  # as pandas writes an array
     places = {*range(len(row))[:SAMPLED_COLUMNS], len(row) - 1}
     places |= {row.index(target)} if target in row else set()
-    below = [each for each in below if each != row]  # a header can be repeated
+    below = [each for at, each in head.items() if at > number and each != row]
     like_data = 0
     for place in places:
         cell, column = row[place], [each[place] for each in below if any(each[place : place + 1])]
@@ -75,19 +50,22 @@ def names_columns(row: list[str], below: list[list[str]], target: str | None) ->
 
 
 def find_header(head: Head, request: Request) -> int:
-    """The number of the header's row, or 0."""
-    if len(head) < 2:
-        raise ValueError(
-            "The file has no rows of data"
-            + (f" below header_row={request.header_row}." if request.header_row else ".")
-        )
+    """The number of the header's row, or 0. Titles are narrower than the names that follow."""
+    if len(head) < 2 - request.beside:
+        raise ValueError("The file has no rows of data below its header.")
     if request.header_row is not None:
         if request.header_row and request.header_row not in head:
             raise ValueError(f"header_row={request.header_row} is a blank or skipped row.")
         return request.header_row
-    first = _first_row_of_table(head)
-    below = [row for number, row in head.items() if number > first]
-    if names_columns(head[first], below, request.target) is False:
+    filled = {number: np.flatnonzero(list(map(bool, row))) for number, row in head.items()}
+    fullest = np.quantile(list(map(len, filled.values())), 0.75, method="higher")
+    first, *later = (number for number in head if 2 * len(filled[number]) > fullest)
+    for number in later:
+        wider = filled[number][-1] > filled[first][-1]
+        if not wider or any(map(is_number, head[number])) or not names_columns(head, number):
+            break
+        first = number
+    if not request.beside and names_columns(head, first, request.target) is False:
         raise ValueError(
             f"Row {first} looks like data, not like column names: {head[first][:4]}. Pass "
             f"header_row=0 if there is no header (the columns are then column1 to "
@@ -97,81 +75,54 @@ def find_header(head: Head, request: Request) -> int:
     return first
 
 
-def _blank_rows(body: pd.DataFrame) -> pd.Index:
-    rows = body.index[body.select_dtypes("number").isna().all(axis=1)]
-    for place in body.select_dtypes(exclude="number"):
-        if len(rows):
-            cells = body[place].loc[rows]
-            rows = rows[cells.isna() | (cells.astype(object).map(tidy) == "")]
-    return rows
-
-
-def _is_summary(body: pd.DataFrame, row: int, place: int, text: str) -> bool:
-    if (statistic := DOUBTFUL.get(text.lower().rstrip(".:"))) is None:
-        return bool(SUMMARY.fullmatch(text))
-    if any(SUMMARY.fullmatch(tidy(cell)) for cell in body[place].loc[:row].iloc[-MOST_STATISTICS:]):
-        return True
-    numbers = body.iloc[:, :SAMPLED_COLUMNS].apply(pd.to_numeric, errors="coerce").astype(float)
-    stated = numbers.loc[row].dropna()
-    above = numbers.loc[: row - 1, stated.index]
-    found = (above.iloc[: len(above) - others].agg(statistic) for others in range(MOST_STATISTICS))
-    return any(np.isclose(stated, each, rtol=0.01, atol=0.05).all() for each in found)
-
-
-def _is_footer(body: pd.DataFrame, row: int, width: int) -> bool:
-    """A lone remark, or a row that a word such as Total sets apart from all the others."""
-    cells = {place: text for place, cell in body.loc[row].dropna().items() if (text := tidy(cell))}
-    first = next(iter(cells.values()))
-    lone = len(cells) == 1 and not is_number(first) and (width > 2 or " " in first)
-    return any(
-        (body[place] == body.at[row, place]).sum() == 1
-        and (lone or _is_summary(body, row, place, text))
-        for place, text in cells.items()
-        if lone or SUMMARY.fullmatch(text) or text.lower().rstrip(".:") in DOUBTFUL
-    )
-
-
 def data_rows(body: pd.DataFrame, header: list[str], request: Request) -> pd.DataFrame:
-    """`body` is all that lies below the header, indexed by row number."""
-    skipped = body.index.intersection(request.skip_rows)
-    request.left_out(skipped.tolist(), "as asked")
-    body = body.drop(index=skipped.union(_blank_rows(body)))
-    if any(header) and body.select_dtypes("number").isna().all(axis=None):
-        again = body.index
-        for place, name in enumerate(header):
-            again = again[body[place].loc[again] == name] if name and len(again) else again
-        request.left_out(again.tolist(), "the header again")
-        body = body.drop(index=again)
-    footer: list[int] = []
-    for row in body.index[::-1][:MOST_FOOTER_ROWS]:
-        if not _is_footer(body, row, len(header)):
-            break
-        footer.insert(0, row)
-    request.left_out(footer, "totals or notes below the table")
-    if len(footer) == len(body):
+    """`body` is all that lies below the header, indexed by row number and by place."""
+    request.left_out(skipped := body.index.intersection(request.skip_rows), "as asked")
+    numbers = body.select_dtypes("number")
+    blank = again = body.index[numbers.iloc[:, :3].isna().all(axis=1)]
+    blank = again = blank[numbers.loc[blank].isna().all(axis=1)].difference(skipped)
+    for place in body.columns.difference(numbers.columns):
+        if len(blank) or len(again):
+            cells = body[place].loc[blank.union(again)].astype(object).fillna("").map(tidy)
+            blank = blank[cells[blank] == ""]
+            again = again[cells[again] == (header[place] if place < len(header) else "")]
+    request.left_out(again := again.difference(blank), "the header again")
+    if len(gone := skipped.union(blank).union(again)):
+        body = body.drop(index=gone)
+    folded = [name.casefold() for name in header]
+    wanted = tidy(request.target).casefold()
+    target = folded.index(wanted) if wanted and wanted in folded else None
+    request.left_out(notes := totals.notes_below(body, target), "totals or notes below the table")
+    body = body.iloc[: len(body) - len(notes)]
+    if body.empty:
         raise ValueError("The file has no rows of data.")
-    return body.iloc[: len(body) - len(footer)]
+    request.left_out(sums := totals.summaries(body, target), "they sum up the rows above")
+    return body.drop(index=sums) if sums else body
 
 
-def rows_of_sums(table: pd.DataFrame) -> list[int]:
-    """Subtotals, which sum the rows since the one before; and a last row that sums all the others,
-    though no word says so."""
-    numbers = table.select_dtypes("number", "timedelta").iloc[:, :SAMPLED_COLUMNS].astype(float)
+def contents_of(
+    header: list[str], body: pd.DataFrame, written: Callable[[list[int]], Any], request: Request
+) -> Contents:
+    """`written` gives places as the file has them."""
+    used = {
+        place: name
+        for place, name in enumerate(header)
+        if name or any(map(tidy, body[place].dropna()))
+    }
+    place_of = dict(zip(column_names(used, request), used, strict=True))
+    table = body[list(used)].set_axis(list(place_of), axis=1)
+    aside: dict[str, str] = {}
+    for name, place in place_of.items() if any(header) else ():  # as pandas and R write an index
+        cells, unnamed = table[name], re.fullmatch(r"Unnamed: 0(\.\d+)?", header[place])
+        measured = cells.dtype.kind == "f" and (cells.dropna() % 1 != 0).any()
+        if measured or not (unnamed or not (header[place] or aside)):
+            break
+        if cells.is_unique or (cells.iloc[0] in (0, "0") and cells.nunique() > len(cells) / 4):
+            aside[name] = "it only labels the rows"
 
-    def sums(row: int, after: int, standing_out: float) -> bool:
-        stated = numbers.loc[row].dropna()
-        above = numbers.loc[after + 1 : row - 1, stated.index].drop(index=found, errors="ignore")
-        large = stated.abs() > standing_out * above.abs().max()
-        n_sums = (np.isclose(stated, above.sum(), rtol=1e-3) & large).sum()
-        return len(above) > 1 and 2 * int(n_sums) > len(stated)
+    def as_written(wanted: list[str]) -> pd.DataFrame:
+        places = [place_of[name] for name in wanted]
+        return written(places).loc[body.index, places].set_axis(wanted, axis=1)
 
-    marked: set[int] = set()
-    for _, cells in table.select_dtypes("category").items():
-        words = [word for word in cells.cat.categories if re.search(rf"(?i)\b{TOTAL}\b", str(word))]
-        marked.update(cells.index[cells.isin(words)][:MOST_SUBTOTALS])
-    found: list[int] = []
-    for row in sorted(marked):
-        if sums(row, found[-1] if found else 0, 0):
-            found.append(row)
-    last = table.index[-1]
-    return found + [last] * (last not in found and sums(last, 0, 2))
+    unread = {name for name, dtype in table.dtypes.items() if dtype.kind not in "fiumM"}
+    return Contents(table, aside=aside, unread=unread, written=as_written)

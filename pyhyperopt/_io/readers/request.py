@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, TextIO
+from typing import Any
 from unicodedata import normalize
-
-import pandas as pd
 
 from pyhyperopt._util import checks
 from pyhyperopt._util.text import listing
@@ -18,35 +14,48 @@ from pyhyperopt._util.text import listing
 
 @dataclass
 class Request:
-    target: str | None
-    group: str | None
-    ignore: list[str]
-    categorical: list[str]
-    missing: set[str]
-    encoding: str
-    sep: str | None
-    decimal: str | None
-    date_order: str | None
-    header_row: int | None
-    skip_rows: list[int]
-    pad_rows: bool
-    sheet: str | None
-    matrix: str | None
+    """The arguments of `read_table`. `beside` is true for a second file, of labels or costs."""
+
+    path: Any
+    target: str | None = None
+    group: str | None = None
+    sample_weight: str | None = None
+    ignore: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    missing: Collection[str] = ()
+    format: str | None = None
+    encoding: str = "utf-8"
+    sep: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    header_row: int | None = None
+    skip_rows: Sequence[int] = ()
+    pad_rows: bool = False
+    sheet: str | None = None
+    matrix: str | None = None
+    transpose: bool = False
+    labels: Any = None
+    beside: bool = False
     notes: list[str] = field(default_factory=list)
 
-    @cached_property
-    def missing_numbers(self) -> list[float]:
-        """Those marks for a gap that are numbers, such as -999."""
-        marks = [mark.replace(",", ".") for mark in self.missing]
-        return list(pd.to_numeric(pd.Series(marks), errors="coerce").dropna())
-
-    def text(self, content: bytes) -> TextIO:
+    def utf8(self, content: bytes) -> bytes:
+        """With one kind of line end, and no byte-order mark."""
         try:
-            return io.TextIOWrapper(io.BytesIO(content), self.encoding)
-        except LookupError:
+            if self.encoding != "utf-8" or not content.isascii():
+                content = content.decode(self.encoding).removeprefix("\ufeff").encode()
+        except (LookupError, UnicodeError):
             raise ValueError(
-                f"encoding={self.encoding!r} is unknown. Use one such as 'cp1252' or 'utf-16'."
+                f"{self.path.name!r} is not {self.encoding} text. Name its encoding, such as "
+                "encoding='cp1252' (Excel on Windows) or encoding='utf-16', or save it as UTF-8."
             ) from None
+        if b"\0" in content:
+            raise ValueError(
+                "The file has NUL bytes, so it is damaged or not text. Pass encoding='utf-16' if "
+                "it is that, or name its format, as in format='xlsx'."
+            )
+        if b"\r" in content:
+            content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        return content
 
     def left_out(self, rows: Sequence[int], why: str) -> None:
         if len(rows) == 1:
@@ -60,7 +69,7 @@ def tidy(name: Any) -> str:
     return "" if name is None else " ".join(normalize("NFC", str(name)).split())
 
 
-def find(argument: str, wanted: Any, names: Sequence[str], what: str = "column") -> str:
+def find(argument: str, wanted: Any, names: Collection[str], what: str = "column") -> str:
     if (name := tidy(wanted)) in names:
         return name
     if len(alike := [each for each in names if each.casefold() == name.casefold()]) == 1:
@@ -70,11 +79,17 @@ def find(argument: str, wanted: Any, names: Sequence[str], what: str = "column")
 
 
 @contextmanager
-def parsing(kind: str) -> Iterator[None]:
-    """Libraries meet a damaged file with all sorts of exceptions."""
+def parsing(kind: str, extra: str = "") -> Iterator[None]:
+    """Libraries meet a damaged file with all sorts of exceptions, and Rust's with a panic."""
     try:
         yield
-    except (UnicodeError, MemoryError):
+    except (MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:
-        raise ValueError(f"The file cannot be read as {kind}: {tidy(error):.200}") from error
+    except BaseException as error:
+        if extra and isinstance(error, ImportError):
+            hint = f"Run: pip install 'pyhyperopt[{extra}]'"
+            raise ImportError(f"Reading {kind} needs {error.name}. {hint}") from error
+        raise ValueError(
+            f"The file cannot be read as {kind}: {tidy(error).rstrip('.'):.200}. If it is in "
+            "another format, name that, as in format='csv'."
+        ) from error
