@@ -35,7 +35,7 @@ size_t ho_domain_decode(ho_domain *domain, const double *position, void *point)
 bool ho_domain_encode(ho_domain *domain, const void *point, double *position, size_t *size)
 {
     *size = domain->subsets ? ho_subsets_encode(domain->subsets, point, domain->variables) : 0;
-    if (domain->subsets ? *size == 0 : !ho_space_contains(&domain->space, point)) return false;
+    if (domain->subsets ? *size == HO_NONE : !ho_space_contains(&domain->space, point)) return false;
     ho_space_encode(&domain->space, domain->subsets ? domain->variables : point, position);
     return true;
 }

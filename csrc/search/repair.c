@@ -1,6 +1,6 @@
-/* Bringing a subset within its size limits, keeping the units with the lowest keys. */
+/* Bringing a subset within its limits, keeping the units with the lowest keys. */
 #include "base/sort.h"
-#include "search/subset.h"
+#include "search/costs.h"
 
 #include <string.h>
 
@@ -28,7 +28,7 @@ static double key_of_rank(double *keys, size_t n, size_t rank)
 static size_t repair_single_members(ho_subsets *s, size_t size, size_t goal)
 {
     size = ho_min(ho_max(size, goal), s->rules.max_size);
-    if (size < s->n_always || size - s->n_always > s->n_units) return 0;
+    if (size < s->n_always || size - s->n_always > s->n_units) return HO_NONE;
     size_t wanted = size - s->n_always;
     memset(s->chosen, 0, s->n_units);
     if (wanted == 0) return size;
@@ -75,7 +75,7 @@ static size_t repair_groups(ho_subsets *s, size_t goal)
     ho_argsort(s->keys, s->n_units, s->order);
     tabulate_reachable_sizes(s);
     size_t size = s->n_always;
-    if (!can_finish(s, 0, size)) return 0;
+    if (!can_finish(s, 0, size)) return HO_NONE;
     for (size_t rank = 0; rank < s->n_units; rank++) {
         const size_t unit = s->order[rank];
         const bool wanted = s->chosen[unit] || size < goal;
@@ -87,5 +87,7 @@ static size_t repair_groups(ho_subsets *s, size_t goal)
 
 size_t ho_subsets_repair(ho_subsets *s, size_t size, size_t goal)
 {
-    return s->heaviest > 1 ? repair_groups(s, goal) : repair_single_members(s, size, goal);
+    if (s->rules.costs) ho_note_wishes(s);
+    size = s->heaviest > 1 ? repair_groups(s, goal) : repair_single_members(s, size, goal);
+    return size == HO_NONE || ho_is_affordable(s) ? size : ho_repair_costs(s, goal);
 }

@@ -1,4 +1,4 @@
-#include "search/subset.h"
+#include "search/costs.h"
 
 #include <math.h>
 #include <string.h>
@@ -66,7 +66,7 @@ static void write_mask(const ho_subsets *s, uint8_t *mask)
 
 static bool within_limits(const ho_subsets *s, size_t size)
 {
-    return size >= s->rules.min_size && size <= s->rules.max_size;
+    return size >= s->rules.min_size && size <= s->rules.max_size && ho_is_affordable(s);
 }
 
 size_t ho_subsets_decode(ho_subsets *s, const double *position, uint8_t *mask)
@@ -87,7 +87,7 @@ size_t ho_subsets_encode(ho_subsets *s, const uint8_t *mask, double *position)
     for (size_t i = 0; i < s->length; i++)
         if (!unit_of || unit_of[i] >= 0) s->chosen[unit_of ? (size_t)unit_of[i] : i] = mask[i] != 0;
     for (size_t i = 0; i < s->length; i++)
-        if (mask[i] != (unit_of ? member_bit(s, i) : s->chosen[i])) return 0;
+        if (mask[i] != (unit_of ? member_bit(s, i) : s->chosen[i])) return HO_NONE;
 
     /* Scattered over their side of the middle: agents that agree exactly could never move. */
     for (size_t u = 0; u < s->n_units; u++) {
@@ -101,7 +101,7 @@ size_t ho_subsets_encode(ho_subsets *s, const uint8_t *mask, double *position)
             position[u] = 0.04 * (depth - 0.5);
     }
     const size_t size = size_of_choice(s);
-    return within_limits(s, size) ? size : 0;
+    return within_limits(s, size) ? size : HO_NONE;
 }
 
 double ho_penalised(const ho_subset_rules *rules, double score, size_t size)
@@ -142,7 +142,7 @@ ho_status ho_subsets_setup(ho_subsets *s, ho_arena *arena, const ho_subset_rules
                            size_t length, uint64_t seed)
 {
     *s = (ho_subsets){.rules = *rules, .length = length, .rng = ho_rng_seeded(seed, 1)};
-    s->rules.min_size = ho_max(rules->min_size, 1);
+    s->rules.min_size = ho_max(rules->min_size, !rules->allow_empty);
     s->rules.max_size = rules->max_size ? ho_min(rules->max_size, length) : length;
     const bool threshold = rules->transfer == HO_THRESHOLD;
     if (rules->transfer > HO_V4 || s->rules.min_size > s->rules.max_size ||
@@ -159,7 +159,7 @@ ho_status ho_subsets_setup(ho_subsets *s, ho_arena *arena, const ho_subset_rules
     s->chosen = ho_take(arena, s->n_units, 1);
     s->keys = ho_take(arena, s->n_units, sizeof(double));
     s->spare_keys = ho_take(arena, s->n_units, sizeof(double));
-    if (s->heaviest > 1) {
+    if (s->heaviest > 1 || rules->costs) {
         s->order = ho_take(arena, s->n_units, 2 * sizeof(size_t));
         s->reachable_words = ho_ceil_div(s->rules.min_size + s->heaviest, 64);
         s->reachable = ho_take(arena, s->n_units + 1, s->reachable_words * sizeof(uint64_t));
@@ -169,7 +169,9 @@ ho_status ho_subsets_setup(ho_subsets *s, ho_arena *arena, const ho_subset_rules
         s->lower[u] = threshold ? 0 : -rules->limit;
         s->upper[u] = threshold ? 1 : rules->limit;
     }
-    return ho_subsets_repair(s, s->n_always, s->rules.min_size) ? HO_OK : HO_ERR_ARGUMENT;
+    if (rules->costs) return ho_costs_setup(s, arena);
+    const size_t size = ho_subsets_repair(s, s->n_always, s->rules.min_size);
+    return size == HO_NONE ? HO_ERR_ARGUMENT : HO_OK;
 }
 
 ho_status ho_first_units(const ho_subset_rules *rules, size_t length, const size_t *sizes,

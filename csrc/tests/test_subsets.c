@@ -6,6 +6,7 @@ enum { MOST_UNITS = 7, MOST_MEMBERS = 600 };
 typedef struct {
     size_t n_units, n_always, length, weight[MOST_UNITS];
     int32_t unit_of[MOST_MEMBERS];
+    double costs[MOST_MEMBERS];
     ho_subset_rules rules;
 } layout;
 
@@ -22,6 +23,16 @@ static void draw_layout(layout *l, size_t heaviest)
     l->rules.max_size = l->rules.min_size + ho_below(&dice, 2 * heaviest);
 }
 
+static void draw_costs(layout *l)
+{
+    double total = 0;
+    for (size_t i = 0; i < l->length; i++) total += l->costs[i] = (double)ho_below(&dice, 10);
+    l->rules.costs = l->costs;
+    l->rules.max_cost = floor(total * ho_uniform(&dice));
+    l->rules.min_size = ho_below(&dice, 1 + l->rules.min_size);
+    l->rules.allow_empty = true;
+}
+
 static size_t size_of(const layout *l, unsigned units)
 {
     size_t size = l->n_always;
@@ -31,7 +42,11 @@ static size_t size_of(const layout *l, unsigned units)
 
 static bool allowed(const layout *l, unsigned units)
 {
-    return size_of(l, units) >= l->rules.min_size && size_of(l, units) <= l->rules.max_size;
+    double cost = 0;
+    for (size_t i = 0; i < l->length; i++)
+        if (i < l->n_always || units >> l->unit_of[i] & 1) cost += l->costs[i];
+    return cost <= l->rules.max_cost && size_of(l, units) >= l->rules.min_size &&
+           size_of(l, units) <= l->rules.max_size;
 }
 
 /* The units of a mask, which must hold each whole or not at all. */
@@ -70,10 +85,11 @@ static void check_decoding(const layout *l, ho_subsets *subsets, bool single_mem
 static void repair_finds_a_subset_whenever_there_is_one(void)
 {
     const size_t heaviest[] = {1, 4, 80};
-    for (size_t trial = 0; trial < 3000; trial++) {
+    for (size_t trial = 0; trial < 6000; trial++) {
         describe("trial %d", (int)trial);
         layout l;
         draw_layout(&l, heaviest[trial % 3]);
+        if (trial >= 3000) draw_costs(&l);
         if (trial % 2) l.rules.transfer = (ho_transfer)ho_below(&dice, HO_V4 + 1);
         bool possible = false;
         for (unsigned units = 0; units < 1u << l.n_units; units++) possible |= allowed(&l, units);
@@ -83,7 +99,7 @@ static void repair_finds_a_subset_whenever_there_is_one(void)
         const ho_status status = ho_subsets_setup(&subsets, &arena, &l.rules, l.length, trial);
         CHECK(status == (possible ? HO_OK : HO_ERR_ARGUMENT));
         for (int i = 0; status == HO_OK && i < 10; i++)
-            check_decoding(&l, &subsets, trial % 3 == 0);
+            check_decoding(&l, &subsets, trial % 3 == 0 && !l.rules.costs);
         ho_arena_free(&arena);
     }
 }

@@ -9,6 +9,9 @@ cdef extern from "hyperopt.h" nogil:
         const int32_t *unit_of
         const double *size_cost
         double perfect, weight, log_offset
+        const double *costs
+        double max_cost
+        bint allow_empty
 
     ho_status ho_first_units(const ho_subset_rules *rules, size_t length, const size_t *sizes, size_t count, uint8_t *masks)
     double ho_penalised(const ho_subset_rules *rules, double score, size_t size)
@@ -22,6 +25,8 @@ cdef ho_subset_rules rules_of(dict subsets, size_t length) except *:
     rules.size_cost = <const double *>data_of(subsets.get("size_cost"), cnp.NPY_DOUBLE, length + 1)
     rules.perfect, rules.weight = subsets.get("perfect", 0), subsets.get("weight", 0)
     rules.log_offset = subsets.get("log_offset", 0)
+    rules.costs = <const double *>data_of(subsets.get("costs"), cnp.NPY_DOUBLE, length)
+    rules.max_cost, rules.allow_empty = subsets.get("max_cost", 0), rules.min_size == 0
     return rules
 
 
