@@ -34,6 +34,18 @@ HO_INLINE vec vec_look_up(const float *table, const uint8_t *indices)
                           table[indices[6]], table[indices[7]]);
 }
 
+HO_INLINE flags vec_bytes_equal(const uint8_t *bytes, uint32_t x)
+{
+    const __m256i lanes = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)bytes));
+    return floats(_mm256_cmpeq_epi32(lanes, _mm256_set1_epi32((int)x)));
+}
+
+HO_INLINE vec vec_add_integer(vec sum, flags where, uint32_t x)
+{
+    const __m256i terms = _mm256_and_si256(ints(where), _mm256_set1_epi32((int)x));
+    return floats(_mm256_add_epi32(ints(sum), terms));
+}
+
 HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
     const __m256i ones_in = _mm256_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4, 0, 1,

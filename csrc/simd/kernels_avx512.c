@@ -27,12 +27,27 @@ HO_INLINE unsigned flag_bits(flags f) { return f; }
 HO_INLINE __m512i ints(vec a) { return _mm512_castps_si512(a); }
 HO_INLINE vec floats(__m512i a) { return _mm512_castsi512_ps(a); }
 
+HO_INLINE __m512i widen(const uint8_t *bytes)
+{
+    return _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)bytes));
+}
+
 HO_INLINE vec vec_look_up(const float *table, const uint8_t *indices)
 {
-    const __m512i at = _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)indices));
+    const __m512i at = widen(indices);
     const vec low = _mm512_permutex2var_ps(vec_load(table), at, vec_load(table + 16)),
               high = _mm512_permutex2var_ps(vec_load(table + 32), at, vec_load(table + 48));
     return vec_choose(_mm512_test_epi32_mask(at, _mm512_set1_epi32(32)), high, low);
+}
+
+HO_INLINE flags vec_bytes_equal(const uint8_t *bytes, uint32_t x)
+{
+    return _mm512_cmpeq_epi32_mask(widen(bytes), _mm512_set1_epi32((int)x));
+}
+
+HO_INLINE vec vec_add_integer(vec sum, flags where, uint32_t x)
+{
+    return floats(_mm512_mask_add_epi32(ints(sum), where, ints(sum), _mm512_set1_epi32((int)x)));
 }
 
 HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)

@@ -35,6 +35,18 @@ HO_INLINE vec vec_look_up(const float *table, const uint8_t *indices)
     return vec_load(found);
 }
 
+HO_INLINE flags vec_bytes_equal(const uint8_t *bytes, uint32_t x)
+{
+    const uint32_t lanes[] = {bytes[0], bytes[1], bytes[2], bytes[3]};
+    return vceqq_u32(vld1q_u32(lanes), vdupq_n_u32(x));
+}
+
+HO_INLINE vec vec_add_integer(vec sum, flags where, uint32_t x)
+{
+    const uint32x4_t terms = vandq_u32(where, vdupq_n_u32(x));
+    return vreinterpretq_f32_u32(vaddq_u32(vreinterpretq_u32_f32(sum), terms));
+}
+
 HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
     const uint8x16_t counts = vcntq_u8(veorq_u8(vreinterpretq_u8_f32(a), vreinterpretq_u8_f32(b)));

@@ -82,6 +82,20 @@ HO_INLINE vec vec_look_up(const float *table, const uint8_t *indices)
     EACH_LANE(vec, table[indices[i]]);
 }
 
+HO_INLINE flags vec_bytes_equal(const uint8_t *bytes, uint32_t x)
+{
+    EACH_LANE(flags, -(bytes[i] == x));
+}
+
+HO_INLINE vec vec_add_integer(vec sum, flags where, uint32_t x)
+{
+    uint32_t words[LANES];
+    memcpy(words, &sum, sizeof words);
+    for (int i = 0; i < LANES; i++) words[i] += (uint32_t)where.lane[i] & x;
+    memcpy(&sum, words, sizeof words);
+    return sum;
+}
+
 HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
     EACH_LANE(vec, count_bits(bytes.lane[i], a.lane[i], b.lane[i]));

@@ -8,7 +8,7 @@ cdef extern from "hyperopt.h" nogil:
         size_t rounds
         double rate
         size_t leaves, depth, min_leaf, width
-        double share, draws
+        double draws
     ctypedef struct ho_trees
     ho_status ho_trees_new(const ho_bins *bins, const ho_sample *sample, const ho_boosting *boosting, size_t n_threads, ho_trees **out)
     void ho_trees_free(ho_trees *trees)
@@ -46,11 +46,10 @@ cdef class Trees(Validated):
 
     def __init__(
         self, *, Bins bins not None, labels, size_t n_classes, targets, weights, folds, bint pooled,
-        int metric, int isa_cap, size_t n_threads, size_t rounds=32, double rate=0.4,
-        size_t leaves=16, size_t depth=6, size_t min_leaf=5, size_t width=128, double share=1,
-        double draws=24,
+        int metric, int isa_cap, size_t n_threads, size_t rounds=40, double rate=0.33,
+        size_t leaves=24, size_t depth=10, size_t min_leaf=6, size_t width=64, double draws=18,
     ):
-        cdef ho_boosting boosting = ho_boosting(rounds, rate, leaves, depth, min_leaf, width, share, draws)
+        cdef ho_boosting boosting = ho_boosting(rounds, rate, leaves, depth, min_leaf, width, draws)
         self.bins = bins
         self.borrow(bins.table, None, labels, n_classes, targets, weights, folds, pooled, metric, isa_cap, n_threads)
         check(ho_trees_new(bins.bins, &self.sample, &boosting, n_threads, &self.trees))

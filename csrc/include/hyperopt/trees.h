@@ -15,14 +15,13 @@ ho_status ho_bins_new(const ho_table *table, const int32_t *levels, size_t n_fit
 void ho_bins_free(ho_bins *bins);
 
 typedef struct {
-    size_t rounds;   /* trees for values or two classes; more classes get some more */
+    size_t rounds;   /* trees; many rows and many classes each multiply this by up to about 2 */
     double rate;     /* above 0, and at most 1 */
     size_t leaves;   /* 2 .. HO_MOST_LEAVES */
     size_t depth;    /* at least 1 */
-    size_t min_leaf; /* about the fewest rows in a leaf; at least 1 */
+    size_t min_leaf; /* about the fewest drawn rows in a leaf; less if rows are few */
     size_t width;    /* the most columns that a tree chooses among; more are screened */
-    double share;    /* of those, for each tree */
-    double draws;    /* a tree's splits are chosen on about draws * sqrt(training rows) rows */
+    double draws;    /* splits are chosen on draws * sqrt(rows) rows, or more beyond 16 columns */
 } ho_boosting;
 
 /* Borrows `bins`, and the arrays of `sample`, whose table is the one that was binned. Use it with

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { SPARSE_BELOW = 8 }; /* one row in so many */
+
 /* One column's numbers. If `rows` is set, the other rows hold 0. */
 typedef struct {
     const float *values;
@@ -39,8 +41,9 @@ static void bin_numbers(const entries *e, size_t n_fit, size_t max_bins, uint32_
 static ho_status bin_levels(ho_bins *bins, const entries *e, size_t n_levels, uint8_t *codes,
                             ho_binned *column)
 {
+    const size_t last_bin = ho_min(n_levels, bins->max_bins);
     int32_t *levels = NULL;
-    if (n_levels > bins->max_bins) {
+    if (n_levels > last_bin) {
         if (!(levels = ho_take(&bins->arena, bins->n_rows, sizeof *levels))) return HO_ERR_MEMORY;
         for (size_t row = 0; row < bins->n_rows; row++) levels[row] = 1;
     }
@@ -49,13 +52,13 @@ static ho_status bin_levels(ho_bins *bins, const entries *e, size_t n_levels, ui
         if (!isnan(x) && !(x >= 0 && x < (float)n_levels && x == (float)(int32_t)x))
             return HO_ERR_ARGUMENT;
         const int32_t level = isnan(x) ? 0 : (int32_t)x + 1;
-        codes[i] = (uint8_t)ho_min((size_t)level, bins->max_bins);
+        codes[i] = (uint8_t)ho_min((size_t)level, last_bin);
         if (levels) levels[row_of(e, i)] = level;
     }
     column->levels = levels;
     column->n_levels = n_levels + 1;
     column->usual = 1;
-    column->n_bins = (uint8_t)(ho_min(n_levels, bins->max_bins) + 1);
+    column->n_bins = (uint8_t)(last_bin + 1);
     column->unordered = n_levels > 2;
     return HO_OK;
 }
@@ -68,15 +71,35 @@ const uint8_t *ho_codes_by_row(const ho_binned *column, size_t n_rows, uint8_t *
     return scratch;
 }
 
+/* Keeps only the rows outside the usual bin, if those are few. */
+static ho_status store(ho_bins *bins, const entries *e, const uint8_t *codes, ho_binned *column)
+{
+    size_t n_unusual = 0;
+    for (size_t i = 0; i < e->count; i++) n_unusual += codes[i] != column->usual;
+    const bool sparse = n_unusual < bins->n_rows / SPARSE_BELOW;
+    uint8_t *kept = ho_take(&bins->arena, sparse ? n_unusual : bins->n_rows, 1);
+    int32_t *rows = sparse ? ho_take(&bins->arena, n_unusual, sizeof *rows) : NULL;
+    if (bins->arena.failed) return HO_ERR_MEMORY;
+    column->codes = kept;
+    column->rows = rows;
+    if (!sparse) {
+        memset(kept, column->usual, bins->n_rows);
+        for (size_t i = 0; i < e->count; i++) kept[row_of(e, i)] = codes[i];
+    }
+    for (size_t i = 0; sparse && i < e->count; i++) {
+        if (codes[i] == column->usual) continue;
+        kept[column->n_entries] = codes[i];
+        rows[column->n_entries++] = (int32_t)row_of(e, i);
+    }
+    return HO_OK;
+}
+
 static ho_status bin_column(ho_bins *bins, const entries *e, size_t n_levels, size_t n_fit,
                             ho_buffer *scratch, ho_binned *column)
 {
-    uint8_t *codes = ho_take(&bins->arena, e->count, 1);
-    uint32_t *words = ho_reserve(scratch, e->count + 1, 3 * sizeof *words);
-    if (e->rows) column->rows = ho_take_copy(&bins->arena, e->rows, e->count, sizeof *e->rows);
-    if (bins->arena.failed || !words) return HO_ERR_MEMORY;
-    column->codes = codes;
-    column->n_entries = e->count;
+    uint32_t *words = ho_reserve(scratch, e->count + 1, 3 * sizeof *words + 1);
+    if (!words) return HO_ERR_MEMORY;
+    uint8_t *codes = (uint8_t *)(words + 3 * (e->count + 1));
     if (n_levels)
         HO_TRY(bin_levels(bins, e, n_levels, codes, column));
     else
@@ -88,11 +111,13 @@ static ho_status bin_column(ho_bins *bins, const entries *e, size_t n_levels, si
         const bool fitted = row_of(e, i) < n_fit;
         seen |= (uint64_t)fitted << codes[i];
         n_fitted += fitted;
-        column->has_gaps |= codes[i] == 0;
     }
     seen |= (uint64_t)(n_fitted < n_fit) << column->usual;
-    column->varies = (seen & (seen - 1)) != 0 || (column->levels && seen >> bins->max_bins);
-    return HO_OK;
+    column->has_gaps = memchr(codes, 0, e->count) != NULL;
+    column->varies = (seen & (seen - 1)) != 0;
+    for (size_t row = 1; column->levels && !column->varies && row < n_fit; row++)
+        column->varies = column->levels[row] != column->levels[0];
+    return store(bins, e, codes, column);
 }
 
 ho_status ho_bins_new(const ho_table *table, const int32_t *levels, size_t n_fit, size_t max_bins,

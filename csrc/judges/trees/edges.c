@@ -1,4 +1,4 @@
-/* Where to cut a column of numbers. Only their order counts. */
+/* Where to cut a column of numbers: near its quantiles, and where its values lie apart. */
 #include "judges/trees/bins.h"
 
 #include <math.h>
@@ -85,16 +85,27 @@ ho_edges ho_find_edges(const float *values, size_t n, size_t n_zeros, size_t max
         total = capped_total(counts, n_distinct, cap);
     }
 
+    for (uint32_t i = 0, below = 0; i < n_distinct; i++)
+        counts[i] = below += counts[i] < cap ? counts[i] : cap;
+
     ho_edges edges = {.count = 0};
-    double below = 0;
-    for (size_t i = 0; i + 1 < n_distinct && edges.count + 1 < n_bins; i++) {
-        below += capped_total(counts + i, 1, cap);
-        const double due = total * quantile_at((double)(edges.count + 1) / (double)n_bins);
-        const bool room_for_all = n_distinct - i <= n_bins - edges.count;
-        if (!room_for_all && below + capped_total(counts + i + 1, 1, cap) / 2 < due) continue;
-        const float low = number_of(keys[i]), high = number_of(keys[i + 1]),
+    for (size_t next = 0; next + 1 < n_distinct && edges.count + 1 < n_bins; edges.count++) {
+        const size_t n_later = n_bins - edges.count - 1; /* bins, which each want a value */
+        const double step = 1 / (double)n_bins, t = (double)(edges.count + 1) * step;
+        const double due = total * quantile_at(t),
+                     reach = total * (quantile_at(t + step / 2) - quantile_at(t - step / 2));
+        size_t last = next;
+        double most = 0;
+        for (size_t i = next; i + n_later < n_distinct && counts[i] < due + reach; i++) {
+            const double miss = 8 * (counts[i] - due) / reach,
+                         space = (double)number_of(keys[i + 1]) - number_of(keys[i]),
+                         merit = space / (1 + miss * miss * miss * miss);
+            if (merit > most) most = merit, last = i;
+        }
+        const float low = number_of(keys[last]), high = number_of(keys[last + 1]),
                     middle = low / 2 + high / 2;
-        edges.at[edges.count++] = low <= middle && middle < high ? middle : low;
+        edges.at[edges.count] = low <= middle && middle < high ? middle : low;
+        next = last + 1;
     }
     for (size_t i = edges.count; i < HO_COUNT(edges.at); i++) edges.at[i] = INFINITY;
     return edges;

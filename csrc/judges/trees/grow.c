@@ -3,41 +3,40 @@
 
 #include <string.h>
 
+#define LEVEL_PRICE 0.6f /* halving normal noise at its mean explains 2 / pi of it */
+
 typedef struct {
     uint32_t *rows;
     size_t n_rows, depth;
-    ho_pair *histogram;
+    ho_pair *histogram, total;
     ho_split best; /* its lane counts across blocks */
 } leaf;
 
-/* A gain in the units of pairs. */
 static float scaled_gain(const ho_booster *b, float gain)
 {
-    return (float)((double)gain * b->gradients.g_scale / b->gradients.h_scale *
-                   b->gradients.g_scale);
+    return (float)(gain / ho_gain_unit(&b->gradients));
 }
 
 ho_node_terms ho_terms_of(const ho_booster *b, ho_pair total, size_t n_rows)
 {
     /* Histograms hold no counts, so a side's share of the hessian stands for its share of rows. */
-    const double share = ((double)b->settings->min_leaf - 0.5) / (double)n_rows;
+    const double share = ((double)b->min_leaf - 0.5) / (double)n_rows;
     return (ho_node_terms){total, (float)ho_clamp(share, 1e-5, 1) * ho_pair_h(total),
-                           b->l2 * b->gradients.h_scale, scaled_gain(b, b->level_price * b->noise)};
+                           HO_L2 * b->gradients.h_scale, scaled_gain(b, LEVEL_PRICE * ho_noise(b))};
 }
 
 static bool may_split(const ho_booster *b, const leaf *l)
 {
-    return l->depth < b->settings->depth && l->n_rows / 2 >= b->settings->min_leaf;
+    return l->depth < b->settings->depth && l->n_rows / 2 >= b->min_leaf;
 }
 
 static void find_split(const ho_booster *b, leaf *l)
 {
     const ho_panel *p = &b->panel;
-    ho_pair total = 0;
-    for (size_t bin = 0; bin < p->blocks[0].n_bins; bin++) total += l->histogram[bin * HO_BLOCK];
-    if (!(ho_pair_h(total) > 0)) return;
-    const ho_node_terms terms = ho_terms_of(b, total, l->n_rows);
-    const float least = l->depth ? scaled_gain(b, b->least_gain * b->noise) : 0;
+    if (!(ho_pair_h(l->total) > 0)) return;
+    const ho_node_terms terms = ho_terms_of(b, l->total, l->n_rows);
+    /* The root splits in any case, since it may open the way to an interaction. */
+    const float least = l->depth ? scaled_gain(b, ho_noise(b)) : 0;
     ho_split best = {.gain = least};
     for (size_t i = 0; i < p->n_blocks; i++) {
         const float before = best.gain;
@@ -77,7 +76,9 @@ static void divide(const ho_booster *b, const ho_split *split, leaf *left, leaf 
     ho_pair *whole = left->histogram, *unused = right->histogram;
     large->histogram = whole;
     small->histogram = unused;
-    ho_histogram_of_rows(b, small->rows, small->n_rows, small->histogram);
+    const ho_pair total = left->total;
+    small->total = ho_histogram_of_rows(b, small->rows, small->n_rows, small->histogram);
+    large->total = total - small->total;
     b->kernels->subtract(whole, small->histogram, b->panel.n_cells);
     find_split(b, large);
     if (may_split(b, small)) find_split(b, small);
@@ -89,19 +90,22 @@ void ho_grow(ho_booster *b, ho_tree *tree)
     leaves[0] = (leaf){.rows = b->drawn, .n_rows = b->n_drawn, .histogram = b->histograms};
     tree->n_splits = 0;
     if (!may_split(b, leaves)) return;
-    ho_histogram_of_rows(b, b->drawn, b->n_drawn, b->histograms);
+    leaves->total = ho_histogram_of_rows(b, b->drawn, b->n_drawn, b->histograms);
     find_split(b, leaves);
     for (size_t n_leaves = 1; n_leaves < b->settings->leaves; n_leaves++) {
         size_t from = 0;
-        for (size_t i = 1; i < n_leaves; i++)
-            from = leaves[i].best.gain > leaves[from].best.gain ? i : from;
+        float most = 0;
+        for (size_t i = 0; i < n_leaves; i++) {
+            from = leaves[i].best.gain > most ? i : from;
+            most = leaves[i].best.gain > most ? leaves[i].best.gain : most;
+        }
         leaf *left = &leaves[from], *right = &leaves[n_leaves];
         const ho_split split = left->best;
         if (split.gain == 0) return;
-        tree->splits[tree->n_splits].variable = split.lane;
-        tree->splits[tree->n_splits].from = (uint8_t)from;
-        tree->splits[tree->n_splits].right = split.right;
-        tree->splits[tree->n_splits++].n_spare_levels = split.n_spare_levels;
+        tree->slot[tree->n_splits] = split.lane;
+        tree->from[tree->n_splits] = (uint8_t)from;
+        tree->right[tree->n_splits] = split.right;
+        tree->n_spare_levels[tree->n_splits++] = split.n_spare_levels;
         left->best.gain = 0;
         *right = (leaf){.depth = ++left->depth,
                         .histogram = b->histograms + n_leaves * b->panel.n_cells};

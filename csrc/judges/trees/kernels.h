@@ -8,6 +8,7 @@
 #include "simd/kernels.h"
 
 enum { HO_BLOCK = 16, HO_ROW_STEP = 64 };
+#define HO_LEAST_CHANCE 1e-6f
 
 /* A gradient above a hessian, as two integers in one word. One addition sums both, and sums are
  * exact, so a node's histogram is its parent's less its sibling's. */
@@ -27,13 +28,19 @@ typedef struct {
     float g_scale, h_scale;
 } ho_gradients;
 
+/* The worth of a gain of 1 that was reckoned from pairs. */
+HO_INLINE double ho_gain_unit(const ho_gradients *g)
+{
+    return (double)g->h_scale / g->g_scale / g->g_scale;
+}
+
 /* Up to HO_BLOCK columns, whose histogram is [bin][lane]. */
 typedef struct {
     size_t first_cell, width;
     size_t n_bins, n_unordered_bins; /* the most of any lane, and of any category */
     bool has_gaps;
     float unordered[HO_BLOCK]; /* 1 for a category */
-    float allowed[HO_BLOCK];   /* 1 if the tree in hand may split it */
+    float favour[HO_BLOCK];    /* multiplies its gains */
 } ho_block;
 
 /* A node in search of a split, in the units of pairs. */
@@ -47,7 +54,6 @@ typedef struct {
     float gain, n_spare_levels;
     size_t lane;
     uint64_t right; /* a bit for each bin */
-    bool left_is_lighter;
 } ho_split;
 
 struct ho_trees_kernels {
@@ -58,7 +64,12 @@ struct ho_trees_kernels {
      * Lists the rows kept, and returns their number. */
     size_t (*draw)(const ho_gradients *gradients, float per_g, float per_h, uint32_t seed,
                    ho_pair *pairs, uint32_t *rows);
-    /* Fills HO_BLOCK gains, and takes the place of `best` if one of them is higher. */
+    /* A block's histogram by one pass over the rows for each bin but one, where a pass takes as
+     * long as adding `pass_cost` columns one by one. Returns the sum of the rows' pairs. */
+    ho_pair (*sum_few_bins)(const uint8_t *codes, const ho_block *block, const ho_pair *pairs,
+                            const uint32_t *rows, size_t n, ho_pair *histogram);
+    size_t pass_cost;
+    /* Fills the block's gains, and takes the place of `best` if one of them is higher. */
     void (*split)(const ho_pair *histogram, const ho_block *block, const ho_node_terms *node,
                   float *gains, ho_split *best);
     void (*subtract)(ho_pair *from, const ho_pair *part, size_t n);

@@ -1,7 +1,5 @@
 /* What a round of boosting does to every row. */
 
-#define TREES_LEAST_CHANCE 1e-6f
-
 HO_INLINE vec trees_abs(vec x) { return vec_max(x, vec_sub(vec_splat(0), x)); }
 
 HO_INLINE float trees_total(const vec *parts)
@@ -27,7 +25,7 @@ static void trees_differentiate(const float *predicted, const float *truth, floa
             vec y = vec_load(truth + i), h = weight;
             if (own >= 0) {
                 y = vec_choose(vec_equal(y, vec_splat(own)), one, zero);
-                h = vec_mul(h, vec_max(vec_mul(p, vec_sub(one, p)), vec_splat(TREES_LEAST_CHANCE)));
+                h = vec_mul(h, vec_max(vec_mul(p, vec_sub(one, p)), vec_splat(HO_LEAST_CHANCE)));
             }
             const vec g = vec_mul(weight, vec_sub(p, y));
             vec_store(gs + i, g);
@@ -119,7 +117,7 @@ static void trees_add_steps(const float *restrict steps, const uint8_t *restrict
 static void trees_scale_odds(const float *restrict steps, const uint8_t *restrict leaves, size_t n,
                              float *restrict predicted)
 {
-    const vec one = vec_splat(1), least = vec_splat(TREES_LEAST_CHANCE);
+    const vec one = vec_splat(1), least = vec_splat(HO_LEAST_CHANCE);
     for (size_t i = 0; i < n; i += LANES) {
         const vec p = vec_load(predicted + i), yes = vec_mul(p, vec_look_up(steps, leaves + i));
         const vec next = vec_div(yes, vec_add(yes, vec_sub(one, p)));
@@ -132,7 +130,7 @@ static void trees_scale(const float *restrict steps, const uint8_t *restrict lea
 {
     for (size_t i = 0; i < n; i += LANES) {
         const vec next = vec_mul(vec_load(predicted + i), vec_look_up(steps, leaves + i));
-        vec_store(predicted + i, vec_max(next, vec_splat(TREES_LEAST_CHANCE)));
+        vec_store(predicted + i, vec_max(next, vec_splat(HO_LEAST_CHANCE)));
     }
 }
 

@@ -8,11 +8,12 @@ typedef struct {
     float key[HO_MOST_BINS + 1][HO_BLOCK]; /* the order of a category's levels */
     /* Bins go left up to this key or this number; a negative number sends the gaps right. */
     float cut[HO_BLOCK];
+    float side_h[HO_BLOCK]; /* on the left of a number, and on the right of a category */
     float n_spare_levels[HO_BLOCK];
 } trees_scan;
 
 typedef struct {
-    vec gain, cut;
+    vec gain, cut, side_h;
 } trees_leader;
 
 HO_INLINE void trees_offer(const ho_node_terms *node, vec d, vec left_h, vec cut,
@@ -24,14 +25,16 @@ HO_INLINE void trees_offer(const ho_node_terms *node, vec d, vec left_h, vec cut
                              vec_mul(vec_add(left_h, l2), vec_add(right_h, l2)));
     const flags too_small = vec_less(vec_min(left_h, right_h), vec_splat(node->least_h));
     const vec counted = vec_choose(too_small, vec_splat(0), gain);
-    best->cut = vec_choose(vec_less(best->gain, counted), cut, best->cut);
+    const flags better = vec_less(best->gain, counted);
+    best->cut = vec_choose(better, cut, best->cut);
+    best->side_h = vec_choose(better, left_h, best->side_h);
     best->gain = vec_max(best->gain, counted);
 }
 
 HO_INLINE trees_leader trees_scan_numbers(const trees_scan *s, size_t lane, const ho_block *block,
                                           const ho_node_terms *node)
 {
-    trees_leader best = {vec_splat(0), vec_splat(0)};
+    trees_leader best = {vec_splat(0), vec_splat(0), vec_splat(0)};
     for (size_t first = 0; first <= block->has_gaps; first++) {
         vec d = vec_splat(0), h = d, cut = vec_splat(-(float)first);
         for (size_t bin = first; bin + 1 < block->n_bins; bin++) {
@@ -57,16 +60,23 @@ HO_INLINE trees_leader trees_scan_levels(trees_scan *s, size_t lane, size_t n_bi
                   vec_div(vec_load(s->d[bin] + lane), vec_add(h, vec_splat(node->l2))));
         n_levels = vec_add(n_levels, vec_min(h, one));
     }
-    trees_leader best = {zero, zero};
-    for (size_t last = 0; last < n_bins; last++) {
-        const vec cut = vec_load(s->key[last] + lane);
-        vec d = zero, h = zero;
-        for (size_t bin = 0; bin < n_bins; bin++) {
-            const flags right = vec_less(cut, vec_load(s->key[bin] + lane));
-            d = vec_choose(right, vec_add(d, vec_load(s->d[bin] + lane)), d);
-            h = vec_choose(right, vec_add(h, vec_load(s->h[bin] + lane)), h);
+    enum { AT_ONCE = 4 };
+    trees_leader best = {zero, zero, zero};
+    for (size_t first = 0; first < n_bins; first += AT_ONCE) {
+        vec cut[AT_ONCE], d[AT_ONCE], h[AT_ONCE];
+        for (size_t c = 0; c < AT_ONCE; c++) {
+            cut[c] = vec_load(s->key[ho_min(first + c, n_bins - 1)] + lane);
+            d[c] = h[c] = zero;
         }
-        trees_offer(node, d, h, cut, &best);
+        for (size_t bin = 0; bin < n_bins; bin++) {
+            HO_UNROLL
+            for (size_t c = 0; c < AT_ONCE; c++) {
+                const flags right = vec_less(cut[c], vec_load(s->key[bin] + lane));
+                d[c] = vec_choose(right, vec_add(d[c], vec_load(s->d[bin] + lane)), d[c]);
+                h[c] = vec_choose(right, vec_add(h[c], vec_load(s->h[bin] + lane)), h[c]);
+            }
+        }
+        for (size_t c = 0; c < AT_ONCE; c++) trees_offer(node, d[c], h[c], cut[c], &best);
     }
     const vec n_spare = vec_max(vec_sub(n_levels, vec_splat(2)), zero);
     vec_store(s->n_spare_levels + lane, n_spare);
@@ -80,24 +90,15 @@ static void trees_describe(const trees_scan *s, size_t lane, const ho_block *blo
 {
     const bool unordered = block->unordered[lane] > 0;
     const float cut = s->cut[lane];
-    uint64_t right = 0, unseen = !(s->h[0][lane] > 0);
-    float right_h = 0;
-    if (unordered) {
-        for (size_t bin = 0; bin < block->n_unordered_bins; bin++) {
-            const bool goes_right = s->key[bin][lane] > cut;
-            right |= (uint64_t)goes_right << bin;
-            right_h += goes_right * s->h[bin][lane];
-            unseen |= (uint64_t)!(s->h[bin][lane] > 0) << bin;
-        }
-    } else {
-        const size_t last = (size_t)fabsf(cut);
-        right = ~(uint64_t)1 << last | (cut < 0);
-        right_h = (cut < 0) * s->h[0][lane];
-        for (size_t bin = last + 1; bin < block->n_bins; bin++) right_h += s->h[bin][lane];
+    uint64_t right = 0, unseen = s->h[0][lane] == 0;
+    for (size_t bin = 0; unordered && bin < block->n_unordered_bins; bin++) {
+        right |= (uint64_t)(s->key[bin][lane] > cut) << bin;
+        unseen |= (uint64_t)(s->h[bin][lane] == 0) << bin;
     }
+    if (!unordered) right = ~(uint64_t)1 << (int)fabsf(cut) | (cut < 0);
+    const bool most_go_right = (2 * s->side_h[lane] > ho_pair_h(node->total)) == unordered;
     split->lane = lane;
-    split->left_is_lighter = 2 * right_h > ho_pair_h(node->total);
-    split->right = split->left_is_lighter ? right | unseen : right & ~unseen;
+    split->right = (right & ~unseen) | most_go_right * unseen;
     split->n_spare_levels = unordered ? s->n_spare_levels[lane] : 0;
 }
 
@@ -118,19 +119,20 @@ static void trees_split(const ho_pair *histogram, const ho_block *block, const h
             const trees_leader sets = trees_scan_levels(&s, lane, block->n_unordered_bins, node);
             found.gain = vec_choose(unordered, sets.gain, found.gain);
             found.cut = vec_choose(unordered, sets.cut, found.cut);
+            found.side_h = vec_choose(unordered, sets.side_h, found.side_h);
         }
-        vec_store(gains + lane, vec_mul(found.gain, vec_load(block->allowed + lane)));
+        vec_store(gains + lane, vec_mul(found.gain, vec_load(block->favour + lane)));
         vec_store(s.cut + lane, found.cut);
+        vec_store(s.side_h + lane, found.side_h);
     }
-    size_t winner = 0;
-    for (size_t lane = 1; lane < block->width; lane++)
-        winner = gains[lane] > gains[winner] ? lane : winner;
-    if (!(gains[winner] > best->gain)) return;
-    best->gain = gains[winner];
+    float most = best->gain;
+    for (size_t lane = 0; lane < block->width; lane++)
+        most = gains[lane] > most ? gains[lane] : most;
+    if (most == best->gain) return;
+    uint64_t winners = 0;
+    for (size_t lane = 0; lane < block->width; lane += LANES)
+        winners |= (uint64_t)flag_bits(vec_equal(vec_load(gains + lane), vec_splat(most))) << lane;
+    const size_t winner = ho_lowest_bit(winners);
+    best->gain = most;
     trees_describe(&s, winner, block, node, best);
-}
-
-static void trees_subtract(ho_pair *restrict from, const ho_pair *restrict part, size_t n)
-{
-    for (size_t i = 0; i < n; i++) from[i] -= part[i];
 }

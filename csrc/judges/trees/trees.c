@@ -39,8 +39,7 @@ static double seconds(const void *trees, size_t n_columns)
 static bool in_range(const ho_boosting *s)
 {
     return s->rate > 0 && s->rate <= 1 && s->leaves >= 2 && s->leaves <= HO_MOST_LEAVES &&
-           s->rounds > 0 && s->depth > 0 && s->min_leaf > 0 && s->width > 0 && s->share > 0 &&
-           s->share <= 1 && s->draws >= 1;
+           s->rounds > 0 && s->depth > 0 && s->min_leaf > 0 && s->width > 0 && s->draws >= 1;
 }
 
 ho_status ho_trees_new(const ho_bins *bins, const ho_sample *sample, const ho_boosting *boosting,
