@@ -122,21 +122,26 @@ double ho_score_votes(const int32_t *truth, const int32_t *votes, size_t n, size
     return present > 0 ? sum / present : NAN;
 }
 
+double ho_spread(const ho_truth *truth, size_t n, double *weight)
+{
+    const double *y = truth->targets;
+    double sum = 0, mean = 0, total = 0;
+    for (size_t i = 0; i < n; i++) sum += ho_weight(truth, i), mean += ho_weight(truth, i) * y[i];
+    mean /= *weight = sum;
+    for (size_t i = 0; i < n; i++) total += ho_weight(truth, i) * (y[i] - mean) * (y[i] - mean);
+    return total;
+}
+
 static double score_values(ho_metric metric, const ho_truth *truth, const double *predicted,
                            size_t n)
 {
-    const double *y = truth->targets;
-    double weight = 0, mean = 0, residual = 0, total = 0;
+    double weight, residual = 0;
+    const double total = ho_spread(truth, n, &weight);
     for (size_t i = 0; i < n; i++) {
-        const double w = ho_weight(truth, i), error = fabs(y[i] - predicted[i]);
-        weight += w;
-        mean += w * y[i];
-        residual += w * (metric == HO_NEG_MAE ? error : error * error);
+        const double error = fabs(truth->targets[i] - predicted[i]);
+        residual += ho_weight(truth, i) * (metric == HO_NEG_MAE ? error : error * error);
     }
-    if (metric != HO_R2) return -residual / weight;
-    mean /= weight;
-    for (size_t i = 0; i < n; i++) total += ho_weight(truth, i) * (y[i] - mean) * (y[i] - mean);
-    return ho_score_squares(metric, residual, total, weight);
+    return metric == HO_R2 ? ho_score_squares(metric, residual, total, weight) : -residual / weight;
 }
 
 double ho_score_numbers(ho_metric metric, const double *truth, const double *predicted, size_t n)
@@ -170,7 +175,7 @@ static double brier(const ho_truth *truth, const double *chances, size_t n)
         sum += ho_weight(truth, i) * squares;
         total += ho_weight(truth, i);
     }
-    return sum / total / (truth->n_classes == 2 ? 2 : 1);
+    return sum / total;
 }
 
 /* The area under the ROC or precision-recall curve of one class; NaN where there is no curve. */
@@ -222,6 +227,22 @@ static double score_likeliest(ho_metric metric, const ho_truth *truth, const dou
     return score_labels(metric, truth, predicted, n, scratch);
 }
 
+static double share_explained(ho_metric metric, const ho_truth *truth, const double *chances,
+                              size_t n, double *weights)
+{
+    memset(weights, 0, truth->n_classes * sizeof *weights);
+    for (size_t i = 0; i < n; i++) weights[truth->labels[i]] += ho_weight(truth, i);
+    double total = 0, baseline = 0;
+    for (size_t k = 0; k < truth->n_classes; k++) total += weights[k];
+    for (size_t k = 0; k < truth->n_classes; k++) {
+        const double share = weights[k] / total;
+        if (share > 0) baseline += share * (metric == HO_D2_BRIER ? 1 - share : -ho_log(share));
+    }
+    if (!(baseline > 0)) return 0;
+    if (metric == HO_D2_LOG_LOSS) return 1 + mean_log_chance(truth, chances, n) / baseline;
+    return 1 - brier(truth, chances, n) / baseline;
+}
+
 ho_status ho_score_predictions(ho_metric metric, const ho_truth *truth, const double *predictions,
                                size_t n, ho_buffer *scratch, double *score)
 {
@@ -230,11 +251,12 @@ ho_status ho_score_predictions(ho_metric metric, const ho_truth *truth, const do
     } else if (metric == HO_NEG_LOG_LOSS) {
         *score = mean_log_chance(truth, predictions, n);
     } else if (metric == HO_NEG_BRIER) {
-        *score = -brier(truth, predictions, n);
+        *score = -brier(truth, predictions, n) / (truth->n_classes == 2 ? 2 : 1);
     } else {
         double *room = ho_reserve(scratch, n + truth->n_classes, 3 * sizeof *room);
         if (!room) return HO_ERR_MEMORY;
         *score = metric <= HO_OPF_ACCURACY ? score_likeliest(metric, truth, predictions, n, room)
+                 : metric >= HO_D2_BRIER   ? share_explained(metric, truth, predictions, n, room)
                                            : mean_area(metric, truth, predictions, n, room);
     }
     return HO_OK;
@@ -243,7 +265,7 @@ ho_status ho_score_predictions(ho_metric metric, const ho_truth *truth, const do
 bool ho_truth_suits(const ho_truth *truth, size_t n, ho_metric metric)
 {
     const bool values = ho_scores_values(metric);
-    bool suits = metric <= HO_NEG_MAE && metric != HO_NEIGHBORS &&
+    bool suits = metric <= HO_D2_LOG_LOSS && metric != HO_NEIGHBORS &&
                  values == (truth->n_classes == 0) && truth->n_classes <= INT32_MAX &&
                  (values ? truth->targets != NULL : truth->labels != NULL);
     for (size_t i = 0; suits && i < n; i++)

@@ -33,6 +33,9 @@ bool ho_truth_suits(const ho_truth *truth, size_t n, ho_metric metric);
 ho_status ho_score_predictions(ho_metric metric, const ho_truth *truth, const double *predictions,
                                size_t n, ho_buffer *scratch, double *score);
 
+/* The weighted sum of squares of n targets about their mean, and their weight. */
+double ho_spread(const ho_truth *truth, size_t n, double *weight);
+
 /* HO_R2 or HO_NEG_MSE from weighted sums of squares: of the errors, and about the mean. */
 HO_INLINE double ho_score_squares(ho_metric metric, double residual, double total, double weight)
 {

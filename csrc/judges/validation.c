@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MOST_MASKS = 256, POOLED_NUMBERS = 1 << 20 }; /* in one round of fits */
+enum { MOST_MASKS = 256, MOST_NUMBERS = 1 << 20 }; /* in one round of fits */
 
 bool ho_table_well_formed(const ho_table *t)
 {
@@ -57,22 +57,40 @@ static ho_status list_truth(ho_validation *v, ho_arena *arena)
     return HO_OK;
 }
 
+static ho_status measure_spreads(ho_validation *v, ho_arena *arena)
+{
+    const size_t n_folds = v->sample.n_folds;
+    v->spreads = ho_take(arena, n_folds + 1, sizeof *v->spreads);
+    v->weights = ho_take(arena, n_folds + 1, sizeof *v->weights);
+    if (arena->failed) return HO_ERR_MEMORY;
+    for (size_t f = 0; f <= n_folds; f++) {
+        const ho_truth truth = ho_truth_from(&v->truth, f < n_folds ? v->first_entry[f] : 0);
+        v->spreads[f] = ho_spread(&truth, f < n_folds ? v->sample.folds[f].n_test : v->n_entries,
+                                  &v->weights[f]);
+    }
+    return HO_OK;
+}
+
 ho_status ho_validation_open(ho_validation *v, ho_arena *arena, const ho_sample *sample,
                              ho_learner learner, size_t n_threads)
 {
     if (n_threads == 0 || !well_formed(sample)) return HO_ERR_ARGUMENT;
+    const size_t n_folds = sample->n_folds, at_once = ho_max(learner.folds_at_once, 1);
+    learner.folds_at_once = at_once;
     *v = (ho_validation){.sample = *sample, .learner = learner, .n_threads = n_threads};
-    v->tested = ho_take(arena, sample->n_folds, sizeof *v->tested);
-    v->first_entry = ho_take(arena, sample->n_folds, sizeof *v->first_entry);
+    v->sums_errors =
+        learner.sums_errors && (sample->metric == HO_R2 || sample->metric == HO_NEG_MSE);
+    v->first_fold = ho_take(arena, n_folds, sizeof *v->first_fold);
+    v->first_entry = ho_take(arena, n_folds + 1, sizeof *v->first_entry);
     v->spaces = ho_take(arena, n_threads, sizeof *v->spaces);
     if (arena->failed) return HO_ERR_MEMORY;
-    for (size_t f = 0; f < sample->n_folds; f++) {
-        if (sample->folds[f].n_test == 0) continue;
-        v->first_entry[v->n_tested] = v->n_entries;
-        v->tested[v->n_tested++] = f;
-        v->n_entries += sample->folds[f].n_test;
-    }
-    return list_truth(v, arena);
+    for (size_t f = 0; f < n_folds; f++)
+        v->first_entry[f + 1] = v->n_entries += sample->folds[f].n_test;
+    for (size_t f = 0; f < n_folds; f += at_once)
+        if (v->first_entry[ho_min(f + at_once, n_folds)] > v->first_entry[f])
+            v->first_fold[v->n_fits++] = f;
+    HO_TRY(list_truth(v, arena));
+    return v->sums_errors ? measure_spreads(v, arena) : HO_OK;
 }
 
 void ho_validation_close(ho_validation *v)
@@ -99,13 +117,14 @@ size_t ho_list_columns(const uint8_t *mask, size_t length, int32_t *columns)
     return count;
 }
 
-/* The fits of some masks. They keep either all their predictions, or only each fold's score. */
+/* The fits of some masks. They keep all their predictions, or else one number for each fold: its
+ * score, or its sum of squared errors. */
 typedef struct {
     ho_validation *v;
     const uint8_t *masks;
     size_t count;
     ho_pool *pool;
-    double *predictions, *fold_scores, *scores;
+    double *predictions, *by_fold, *scores;
 } job;
 
 static size_t numbers_predicted(const ho_validation *v)
@@ -113,77 +132,111 @@ static size_t numbers_predicted(const ho_validation *v)
     return ho_product(v->n_entries, ho_n_outputs(&v->truth));
 }
 
-static ho_status fit_fold(void *context, size_t index, size_t worker)
+static ho_status run_fit(void *context, size_t index, size_t worker)
 {
     const job *j = context;
     const ho_validation *v = j->v;
     ho_validation_space *space = &v->spaces[worker];
-    const size_t mask = index / v->n_tested, place = index % v->n_tested,
-                 first = v->first_entry[place], n_test = v->sample.folds[v->tested[place]].n_test,
-                 length = v->sample.table.n_columns, n_outputs = ho_n_outputs(&v->truth);
+    const size_t mask = index / v->n_fits, fold = v->first_fold[index % v->n_fits],
+                 end = ho_min(fold + v->learner.folds_at_once, v->sample.n_folds),
+                 first = v->first_entry[fold], length = v->sample.table.n_columns,
+                 n_outputs = ho_n_outputs(&v->truth);
     int32_t *columns = ho_reserve(&space->columns, length, sizeof *columns);
-    double *predictions = j->predictions
-                              ? j->predictions + mask * numbers_predicted(v) + first * n_outputs
-                              : ho_reserve(&space->predictions, n_test, n_outputs * sizeof(double));
-    if (!columns || !predictions) return HO_ERR_MEMORY;
-    const ho_fit fit = {
-        columns, ho_list_columns(j->masks + mask * length, length, columns), v->tested[place],
-        j->count * v->n_tested == 1 ? ho_whole_pool(j->pool) : ho_alone(j->pool, worker),
-        predictions};
+    if (!columns) return HO_ERR_MEMORY;
+    ho_fit fit = {.columns = columns,
+                  .n_columns = ho_list_columns(j->masks + mask * length, length, columns),
+                  .fold = fold,
+                  .n_folds = end - fold,
+                  .team = j->count * v->n_fits == 1 ? ho_whole_pool(j->pool)
+                                                    : ho_alone(j->pool, worker)};
     if (fit.n_columns == 0) return HO_ERR_ARGUMENT;
+    if (j->predictions)
+        fit.predictions = j->predictions + mask * numbers_predicted(v) + first * n_outputs;
+    else if (v->sums_errors)
+        fit.errors = j->by_fold + mask * v->sample.n_folds + fold;
+    else
+        fit.predictions = ho_reserve(&space->predictions, v->first_entry[end] - first,
+                                     n_outputs * sizeof(double));
+    if (!fit.predictions && !fit.errors) return HO_ERR_MEMORY;
     HO_TRY(v->learner.fit(v->learner.model, &fit));
-    if (j->predictions) return HO_OK;
-    const ho_truth truth = ho_truth_from(&v->truth, first);
-    return ho_score_predictions(v->sample.metric, &truth, predictions, n_test, &space->scoring,
-                                &j->fold_scores[index]);
+
+    for (size_t f = fold; !j->predictions && !fit.errors && f < end; f++) {
+        const ho_truth truth = ho_truth_from(&v->truth, v->first_entry[f]);
+        if (v->sample.folds[f].n_test == 0) continue;
+        HO_TRY(ho_score_predictions(
+            v->sample.metric, &truth, fit.predictions + (v->first_entry[f] - first) * n_outputs,
+            v->sample.folds[f].n_test, &space->scoring, &j->by_fold[mask * v->sample.n_folds + f]));
+    }
+    return HO_OK;
 }
 
-static ho_status score_mask(void *context, size_t mask, size_t worker)
+static double score_folds(const ho_validation *v, const double *by_fold)
+{
+    const ho_sample *s = &v->sample;
+    double sum = 0, n_tested = 0;
+    for (size_t f = 0; f < s->n_folds; f++) {
+        if (s->folds[f].n_test == 0) continue;
+        n_tested++;
+        sum += v->sums_errors && !s->pooled
+                   ? ho_score_squares(s->metric, by_fold[f], v->spreads[f], v->weights[f])
+                   : by_fold[f];
+    }
+    if (!s->pooled) return sum / n_tested;
+    return ho_score_squares(s->metric, sum, v->spreads[s->n_folds], v->weights[s->n_folds]);
+}
+
+static ho_status score_pooled(void *context, size_t mask, size_t worker)
 {
     const job *j = context;
     const ho_validation *v = j->v;
-    if (j->predictions)
-        return ho_score_predictions(v->sample.metric, &v->truth,
-                                    j->predictions + mask * numbers_predicted(v), v->n_entries,
-                                    &v->spaces[worker].scoring, &j->scores[mask]);
-    j->scores[mask] = ho_mean_of_folds(j->fold_scores + mask * v->n_tested, v->n_tested);
-    return HO_OK;
+    return ho_score_predictions(v->sample.metric, &v->truth,
+                                j->predictions + mask * numbers_predicted(v), v->n_entries,
+                                &v->spaces[worker].scoring, &j->scores[mask]);
+}
+
+static ho_team choose_team(const job *j)
+{
+    const ho_learner *learner = &j->v->learner;
+    if (ho_pool_size(j->pool) == 1) return ho_alone(j->pool, 0);
+    size_t size = 0;
+    for (size_t c = 0; c < j->v->sample.table.n_columns; c++) size += j->masks[c];
+    return ho_team_for(j->pool, (double)j->count * learner->seconds(learner->model, size));
 }
 
 static ho_status run(job *j)
 {
     const ho_validation *v = j->v;
-    const ho_learner *learner = &v->learner;
     if (ho_pool_size(j->pool) > v->n_threads) return HO_ERR_ARGUMENT;
-    if (learner->prepare) HO_TRY(learner->prepare(learner->model, j->masks, j->count, j->pool));
-    size_t size = 0;
-    for (size_t c = 0; c < v->sample.table.n_columns; c++) size += j->masks[c];
-    const ho_team team =
-        ho_team_for(j->pool, (double)j->count * learner->seconds(learner->model, size));
-    HO_TRY(ho_for(team, j->count * v->n_tested, fit_fold, j));
-    if (!j->scores) return HO_OK;
-    return ho_for(j->predictions ? team : ho_alone(j->pool, 0), j->count, score_mask, j);
+    if (v->learner.prepare)
+        HO_TRY(v->learner.prepare(v->learner.model, j->masks, &j->count, j->pool));
+    const ho_team team = choose_team(j);
+    HO_TRY(ho_for(team, j->count * v->n_fits, run_fit, j));
+    if (j->predictions) return j->scores ? ho_for(team, j->count, score_pooled, j) : HO_OK;
+    for (size_t mask = 0; mask < j->count; mask++)
+        j->scores[mask] = score_folds(v, j->by_fold + mask * v->sample.n_folds);
+    return HO_OK;
 }
 
 static ho_status evaluate(void *context, const ho_batch *batch, ho_pool *pool)
 {
     ho_validation *v = context;
-    if (batch->length != v->sample.table.n_columns || v->n_tested == 0) return HO_ERR_ARGUMENT;
-    const bool pooled = v->sample.pooled;
-    const size_t each = pooled ? numbers_predicted(v) : v->n_tested,
-                 step = ho_min(MOST_MASKS, 1 + POOLED_NUMBERS / each);
+    if (batch->length != v->sample.table.n_columns || v->n_fits == 0) return HO_ERR_ARGUMENT;
+    const bool keeps_all = v->sample.pooled && !v->sums_errors;
+    const size_t each = keeps_all ? numbers_predicted(v) : v->sample.n_folds,
+                 step = ho_min(MOST_MASKS, 1 + MOST_NUMBERS / each);
     double *results = ho_reserve(&v->results, ho_min(step, batch->count) * each, sizeof *results);
     if (!results) return HO_ERR_MEMORY;
-    for (size_t first = 0; first < batch->count; first += step) {
+    for (size_t first = 0; first < batch->count;) {
         if (first > 0) HO_TRY(ho_pool_poll(pool, 0));
         job j = {.v = v,
                  .masks = (const uint8_t *)batch->points + first * batch->length,
                  .count = ho_min(step, batch->count - first),
                  .pool = pool,
-                 .predictions = pooled ? results : NULL,
-                 .fold_scores = results,
+                 .predictions = keeps_all ? results : NULL,
+                 .by_fold = results,
                  .scores = batch->values + first};
         HO_TRY(run(&j));
+        first += j.count;
     }
     return HO_OK;
 }

@@ -9,11 +9,12 @@
 typedef struct {
     const int32_t *columns; /* rising; at least one */
     size_t n_columns;
-    size_t fold; /* it has test rows */
+    size_t fold, n_folds; /* the first of those to fit; at least one has test rows */
     /* team.worker says whose scratch to use. A fit that is the only one has the whole pool. A long
      * one calls ho_pool_poll now and then. */
     ho_team team;
     double *predictions; /* to fill: [test row][ho_n_outputs] */
+    double *errors;      /* or instead, by fold: the weighted sum of squared errors */
 } ho_fit;
 
 typedef struct {
@@ -21,8 +22,11 @@ typedef struct {
     ho_status (*fit)(void *model, const ho_fit *fit);
     /* A rough time for all folds of one mask, to decide on threads and on the size of batches. */
     double (*seconds)(const void *model, size_t n_columns);
-    /* NULL, or called before the fits of these masks, while none is running. */
-    ho_status (*prepare)(void *model, const uint8_t *masks, size_t count, ho_pool *pool);
+    /* NULL, or called before the fits of these masks, while none is running. It may lower
+     * `count`, to no less than 1, and is then called again for the rest. */
+    ho_status (*prepare)(void *model, const uint8_t *masks, size_t *count, ho_pool *pool);
+    size_t folds_at_once; /* in one fit, from a multiple of it; 0 is 1 */
+    bool sums_errors;     /* whether a fit may be asked for `errors` */
 } ho_learner;
 
 typedef struct {
@@ -32,10 +36,13 @@ typedef struct {
 struct ho_validation {
     ho_sample sample;
     ho_learner learner;
-    size_t n_threads, n_entries, n_tested;
-    size_t *tested, *first_entry; /* the folds that have test rows, and where those begin */
-    ho_truth truth;               /* by entry */
-    ho_validation_space *spaces;  /* by worker */
+    size_t n_threads, n_entries, n_fits;
+    size_t *first_fold;  /* by fit of one mask */
+    size_t *first_entry; /* by fold, and past the last */
+    bool sums_errors;
+    double *spreads, *weights;   /* for that: by fold, and then of all entries together */
+    ho_truth truth;              /* by entry */
+    ho_validation_space *spaces; /* by worker */
     ho_buffer results;
 };
 

@@ -13,6 +13,7 @@ OF_LABELS = {
     4: metrics.matthews_corrcoef,
 }
 ROC_AUC, R2, NEG_MSE, NEG_LOG_LOSS, AVERAGE_PRECISION, NEG_BRIER, NEG_MAE = range(6, 13)
+D2_BRIER, D2_LOG_LOSS = 13, 14
 
 
 @pytest.fixture(params=["plain", "two weights", "any weights"])
@@ -37,6 +38,8 @@ def test_probabilities_score_as_in_scikit_learn(weights, n_classes, ties):
     expected[AVERAGE_PRECISION] = metrics.average_precision_score(*curves, sample_weight=weights)
     expected[NEG_LOG_LOSS] = -metrics.log_loss(y, chances, sample_weight=weights)
     expected[NEG_BRIER] = -metrics.brier_score_loss(y, chances, sample_weight=weights)
+    expected[D2_BRIER] = metrics.d2_brier_score(y, chances, sample_weight=weights)
+    expected[D2_LOG_LOSS] = metrics.d2_log_loss_score(y, chances, sample_weight=weights)
     found = {metric: core.score(metric, y, chances, weights) for metric in expected}
     assert found == pytest.approx(expected, abs=1e-12)
 

@@ -38,7 +38,9 @@ typedef enum {
     HO_NEG_LOG_LOSS,
     HO_AVERAGE_PRECISION, /* of the later of two classes, or the mean of each against the rest */
     HO_NEG_BRIER,
-    HO_NEG_MAE
+    HO_NEG_MAE,
+    HO_D2_BRIER, /* 1 - the loss over that of the scored rows' own class shares; 0 with one class */
+    HO_D2_LOG_LOSS
 } ho_metric;
 
 /* What is to be predicted, by row: classes, or values if n_classes is 0. */
