@@ -37,23 +37,24 @@ static bool well_formed(const ho_sample *s)
     return sound;
 }
 
-static ho_status list_truth(ho_validation *v, ho_arena *arena)
+ho_status ho_truth_by_entry(const ho_truth *by_row, const ho_fold *folds, size_t n_folds,
+                            ho_arena *arena, ho_truth *by_entry)
 {
-    const ho_truth *by_row = &v->sample.truth;
-    const size_t n = v->n_entries;
+    size_t n = 0;
+    for (size_t f = 0; f < n_folds; f++) n += folds[f].n_test;
     int32_t *labels = by_row->n_classes ? ho_take(arena, n, sizeof *labels) : NULL;
     double *targets = by_row->n_classes ? NULL : ho_take(arena, n, sizeof *targets);
     double *weights = by_row->weights ? ho_take(arena, n, sizeof *weights) : NULL;
     if (arena->failed) return HO_ERR_MEMORY;
-    for (size_t f = 0, entry = 0; f < v->sample.n_folds; f++) {
-        for (size_t i = 0; i < v->sample.folds[f].n_test; i++, entry++) {
-            const int32_t row = v->sample.folds[f].test[i];
+    for (size_t f = 0, entry = 0; f < n_folds; f++) {
+        for (size_t i = 0; i < folds[f].n_test; i++, entry++) {
+            const int32_t row = folds[f].test[i];
             if (labels) labels[entry] = by_row->labels[row];
             if (targets) targets[entry] = by_row->targets[row];
             if (weights) weights[entry] = by_row->weights[row];
         }
     }
-    v->truth = (ho_truth){labels, by_row->n_classes, targets, weights};
+    *by_entry = (ho_truth){labels, by_row->n_classes, targets, weights};
     return HO_OK;
 }
 
@@ -89,7 +90,7 @@ ho_status ho_validation_open(ho_validation *v, ho_arena *arena, const ho_sample 
     for (size_t f = 0; f < n_folds; f += at_once)
         if (v->first_entry[ho_min(f + at_once, n_folds)] > v->first_entry[f])
             v->first_fold[v->n_fits++] = f;
-    HO_TRY(list_truth(v, arena));
+    HO_TRY(ho_truth_by_entry(&sample->truth, sample->folds, sample->n_folds, arena, &v->truth));
     return v->sums_errors ? measure_spreads(v, arena) : HO_OK;
 }
 

@@ -49,6 +49,9 @@ struct ho_validation {
 /* Whether starts and rows are in range. The values are not read. */
 bool ho_table_well_formed(const ho_table *table);
 
+ho_status ho_truth_by_entry(const ho_truth *by_row, const ho_fold *folds, size_t n_folds,
+                            ho_arena *arena, ho_truth *by_entry);
+
 /* `validation` starts zeroed. Checks all of `sample` but the table's values, and so not its codes.
  * Takes from `arena`. Close it before the arena is freed, also after a failure. */
 ho_status ho_validation_open(ho_validation *validation, ho_arena *arena, const ho_sample *sample,

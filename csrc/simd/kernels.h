@@ -1,24 +1,35 @@
 /* The hot loops, compiled once per instruction set from kernels_body.h.
  *
- * A vector lane is a row, and each squared distance is summed in column order with fused
- * multiply-adds, so every vector width gives the same bits. Row numbers and groups travel as
- * floats, which hold them exactly up to HO_MAX_ROWS. */
+ * A vector lane is a reference row, and each squared distance is summed in column order with fused
+ * multiply-adds, so every vector width gives the same bits. A "line" is the distances from one
+ * query to the reference rows. Row numbers and groups travel as floats, which hold them exactly up
+ * to HO_MAX_ROWS. */
 #ifndef HO_KERNELS_H
 #define HO_KERNELS_H
 
 #include "base/platform.h"
 
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
 #define HO_MAX_ROWS ((size_t)1 << 24)
-enum { HO_MAX_BLOCK = 32, HO_PRIM_STEP = 64 };
+enum {
+    HO_MAX_BLOCK = 48,
+    HO_LINE_STEP = 64, /* columns and lines are read and written in whole steps */
+    HO_CHUNK = 2048,   /* rows that are ranked at once */
+    HO_BAND = 63       /* columns that are summed at once; more could overflow a count of bits */
+};
 
 /* What the four bytes of a row in a column hold. */
 typedef enum {
     HO_FLOATS,
     /* 16 two-valued columns, in the low half of each byte; a distance counts differing bits. */
     HO_BITS,
-    /* Two columns as 16-bit integers; after the last column comes the row's squared norm. */
+    /* Two columns as 16-bit integers. The last column of a band is half the row's squared norm in
+     * it, and distances are halved too. */
     HO_PAIRS,
-    /* Nothing: distances are measured elsewhere, and the panel is those, as [row][query]. */
+    /* Nothing: distances are measured elsewhere. */
     HO_MEASURED
 } ho_coding;
 
@@ -28,51 +39,106 @@ typedef struct {
     size_t first, end;
 } ho_span;
 
-/* Some columns of a table. */
+/* Bounds on the error of coarse distances: in their squares, in their roots, and as a factor. */
+typedef struct {
+    float square, root, factor;
+} ho_slack;
+
+/* Some columns of a table. Each can be read HO_LINE_STEP rows past its end. */
 typedef struct {
     const float *const *columns;
-    const int16_t *const *halves; /* instead, for HO_PAIRS: two for each column but the last */
-    size_t n_columns;
+    /* After the plain ones, HO_FLOATS has categories, which add 1 where they differ, and HO_PAIRS
+     * has columns whose distance is taken away. */
+    size_t n_columns, n_plain;
     ho_coding coding;
-    ho_sparse *sparse;   /* instead, for HO_MEASURED: the sparse code, */
+    float scale; /* for HO_PAIRS: its squared distances over the true ones */
+    ho_slack slack;
+    ho_sparse *sparse;   /* for HO_MEASURED: the sparse code, */
     const float *matrix; /* or the distances between the table's rows */
     size_t stride;
     double pair_seconds; /* a rough time for comparing two rows, to decide on threads */
 } ho_view;
 
-/* Training rows in tiles: panel[tile][column][row of the tile]. */
+/* A row at this distance or more is surely farther than one at `distance`. */
+HO_INLINE float ho_beyond(const ho_view *view, float distance)
+{
+    if (view->coding != HO_PAIRS) return distance * (1 + 2 * FLT_EPSILON) + FLT_MIN;
+    const ho_slack s = view->slack;
+    const float root = (sqrtf(fabsf(distance) + s.square) + s.root) * s.factor + s.root;
+    return root * root + s.square;
+}
+
+/* The rows among which neighbours are sought: those of `view` from `first` on. */
 typedef struct {
-    float *panel;
-    size_t n_rows, n_columns;
-    ho_coding coding;
-    const float *groups; /* NULL, or by row: a query of the same group is infinitely far */
-    const int32_t *rows; /* in the table */
-    const float *costs;  /* NULL, or by row: no distance counts as less */
+    ho_view view;
+    size_t first, n_rows;
+    bool in_place;            /* they are consecutive in the table */
+    const int32_t *rows;      /* in the table */
+    const float *groups;      /* NULL, or by row: a query of the same group is infinitely far */
+    const float *costs;       /* NULL, or by row: no distance counts as less */
+    const float *exact_costs; /* the same, not in the units of a coarse view */
 } ho_reference;
 
-/* Up to `block` queries, and the k nearest reference rows of each as [rank][query]. Where there
- * are fewer than k, the rest have row -1. */
+/* A distance and a reference row in one number, which sorts by the first and then the second. */
+typedef int64_t ho_neighbor;
+
+HO_INLINE ho_neighbor ho_neighbor_at(float distance, size_t row)
+{
+    int32_t bits;
+    memcpy(&bits, &distance, sizeof bits);
+    return (int64_t)(bits < 0 ? 0 : bits) << 32 | (int64_t)row;
+}
+
+HO_INLINE size_t ho_row_of(ho_neighbor neighbor) { return (uint32_t)neighbor; }
+
+HO_INLINE float ho_distance_of(ho_neighbor neighbor)
+{
+    const int32_t bits = (int32_t)(neighbor >> 32);
+    float distance;
+    memcpy(&distance, &bits, sizeof bits);
+    return distance;
+}
+
+/* A query's k nearest rows, nearest first. With coarse distances it holds all that may be among
+ * them, or is `crowded` if those are too many. */
+typedef struct {
+    ho_neighbor *nearest;
+    size_t count;
+    float limit; /* rows this far are of no interest */
+    bool crowded;
+} ho_shortlist;
+
+/* The room that a shortlist needs, and as much again is scratch. */
+HO_INLINE size_t ho_shortlist_room(size_t k) { return ho_round_up(2 * k + 14, 8); }
+
+/* Up to `block` rows of a view. */
 typedef struct {
     const ho_view *view;
     const int32_t *rows;
     size_t count;
     const int32_t *group_of_row;
     size_t k;
-    float *distances, *neighbors;
+    ho_shortlist *lists;
 } ho_queries;
 
-/* The nodes outside Prim's tree, in any order, padded with infinite ids to HO_PRIM_STEP. */
+/* Line q is at first + q * stride. There is room for whole tiles of them. */
 typedef struct {
-    float *keys, *parents, *ids;
-    const float *columns; /* NULL, or their coordinates: [column][stride] */
-    size_t stride, n_columns;
-    ho_coding coding;
-    const float *newest; /* the coordinates of the newest tree node, or else its distances */
-    float newest_id;
+    float *first;
+    size_t stride;
+} ho_lines_out;
+
+/* Prim's method, by node and padded to whole steps. A node outside the tree has the key of its
+ * lightest edge to it, and the others NaN. */
+typedef struct {
+    float *keys;
+    /* With exact distances, the node at the other end of that edge. With coarse ones, NaN outside
+     * the tree, and inside it the distance under which an edge to the newest node may be part of
+     * the exact tree. */
+    float *links;
 } ho_frontier;
 
 typedef struct {
-    float key, id;
+    float key, place; /* both are infinite if there is none */
 } ho_closest;
 
 /* The other judges keep their loops beside their code. */
@@ -82,35 +148,36 @@ typedef struct ho_trees_kernels ho_trees_kernels;
 typedef struct {
     const ho_linear_kernels *linear;
     const ho_trees_kernels *trees;
-    size_t tile, block;
-    /* Copies up to 64 columns of `rows`, from a multiple of 64, into the reference. */
-    void (*pack)(const ho_view *view, size_t first_column, const int32_t *rows, bool consecutive,
-                 const ho_reference *reference);
+    /* Queries that share each load of a row, each pass over the rows, and each look at a box. */
+    size_t tile, block, flock;
     /* Sets `bit` of words[i] where column[i] != base. */
     void (*mark)(const float *column, float base, size_t n_rows, unsigned bit, uint32_t *words);
-    /* For HO_PAIRS, and NULL where those are no faster than floats: the norms of a packed
-     * reference, and the distance between two rows of floats, to the bit as in a tile. */
-    void (*pack_norms)(const ho_reference *reference);
-    float (*distance)(const ho_view *view, size_t a, size_t b);
-    size_t (*scratch_floats)(size_t n_columns, size_t k);
-    void (*nearest)(const ho_reference *reference, const ho_queries *queries, float *scratch);
-    /* Adds the columns to the squared distances, [row][lane], between whole tiles of `rows` and
-     * `block` rows from `first_lane`. */
-    void (*add_unpacked)(const float *const *columns, size_t n_columns, ho_span rows,
-                         size_t first_lane, float *sums);
+    /* Writes the lines of reference rows `rows` from their start, or with `add` adds to them. */
+    void (*measure)(const ho_reference *reference, ho_span rows, const ho_queries *queries,
+                    ho_lines_out lines, bool add);
+    /* Enters up to a chunk of rows in the queries' lists, which start anew at row 0. It changes the
+     * lines, which need one more step of room. */
+    void (*shortlist)(const ho_reference *reference, ho_span rows, const ho_queries *queries,
+                      ho_lines_out lines);
     /* Whether a row in the box, [column][lowest, highest], may be within the squared radius of
-     * any of `block` points, [column][point]. */
+     * any of `flock` points, [column][point]. */
     bool (*reaches)(const float *box, size_t n_columns, const float *points, const float *radius);
-    /* For each query, the share of its neighbours whose label is not its own. With `weighted`, a
-     * neighbour counts exp(-(D - D_1) / (0.3 D_k)). `labels` is by reference row, from row -1. */
-    void (*dissent)(const ho_queries *queries, size_t k, const float *labels, const float *own,
-                    bool weighted, float *share);
-    /* The rows and columns of the distance matrix for queries that are the reference's own rows
-     * from `first` on, against all rows up to their own. */
-    void (*fill_matrix)(const ho_reference *reference, const ho_queries *queries, size_t first,
-                        float *matrix, size_t stride, float *scratch);
-    /* Offers the newest node to positions first .. end - 1; ties go to the lowest id. */
-    ho_closest (*relax)(const ho_frontier *frontier, size_t first, size_t end);
+    /* Copies the `block` lines from `first` on, up to their column `first`, across the diagonal. */
+    void (*mirror)(ho_lines_out matrix, size_t first);
+    /* Offers the line of the newest node to some whole steps of nodes. Ties go to the first. */
+    ho_closest (*relax)(ho_frontier frontier, ho_span nodes, const float *line, float newest);
+
+    /* The rest are NULL where HO_PAIRS is no faster than floats. */
+    /* Makes one band of `n_words` + 1 columns from twice as many of 16-bit integers. */
+    void (*interleave)(const int16_t *const *halves, size_t n_words, size_t n_rows, float *band,
+                       size_t stride);
+    /* The distances between rows a[i] and b[i] of plain floats, to the bit as in a line. */
+    void (*measure_pairs)(const ho_view *view, const int32_t *a, const int32_t *b, size_t count,
+                          float *distances);
+    /* As `relax`, for coarse distances. It first raises the links to `reach`, and afterwards lists
+     * the nodes whose link is above the line. */
+    ho_closest (*relax_coarsely)(ho_frontier frontier, size_t n_nodes, const float *line,
+                                 float reach, int32_t *linked, size_t *n_linked);
 } ho_kernels;
 
 const ho_kernels *ho_pick_kernels(ho_isa cap);

@@ -22,6 +22,14 @@ HO_INLINE flags vec_less(vec a, vec b) { return _mm256_cmp_ps(a, b, _CMP_LT_OQ);
 HO_INLINE flags vec_equal(vec a, vec b) { return _mm256_cmp_ps(a, b, _CMP_EQ_OQ); }
 HO_INLINE vec vec_choose(flags f, vec yes, vec no) { return _mm256_blendv_ps(no, yes, f); }
 HO_INLINE unsigned flag_bits(flags f) { return (unsigned)_mm256_movemask_ps(f); }
+HO_INLINE float vec_least(vec a) { return least_of_eight(a); }
+
+HO_INLINE void vec_zip(vec a, vec b, vec *both)
+{
+    const vec low = _mm256_unpacklo_ps(a, b), high = _mm256_unpackhi_ps(a, b);
+    both[0] = _mm256_permute2f128_ps(low, high, 0x20);
+    both[1] = _mm256_permute2f128_ps(low, high, 0x31);
+}
 
 /* Lanes as integers. */
 HO_INLINE __m256i ints(vec a) { return _mm256_castps_si256(a); }
@@ -68,10 +76,19 @@ HO_INLINE vec vec_dot_pairs(vec dot, vec a, vec b)
     return dot;
 }
 
+HO_INLINE vec vec_load_pairs(const int16_t *a, const int16_t *b)
+{
+    const __m256i low = _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)a)),
+                  high = _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)b));
+    return floats(_mm256_or_si256(low, _mm256_slli_epi32(high, 16)));
+}
+
+HO_INLINE vec vec_halve_integers(vec a) { return floats(_mm256_srli_epi32(ints(a), 1)); }
+
 HO_INLINE vec vec_dot_to_distance(vec dot, vec norm_a, vec norm_b)
 {
     const __m256i norms = _mm256_add_epi32(ints(norm_a), ints(norm_b));
-    return _mm256_cvtepi32_ps(_mm256_sub_epi32(norms, _mm256_add_epi32(ints(dot), ints(dot))));
+    return _mm256_cvtepi32_ps(_mm256_sub_epi32(norms, ints(dot)));
 }
 
 #include "simd/kernels_body.h"

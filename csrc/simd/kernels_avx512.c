@@ -23,6 +23,18 @@ HO_INLINE flags vec_equal(vec a, vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_E
 HO_INLINE vec vec_choose(flags f, vec yes, vec no) { return _mm512_mask_blend_ps(f, no, yes); }
 HO_INLINE unsigned flag_bits(flags f) { return f; }
 
+HO_INLINE float vec_least(vec a)
+{
+    return least_of_eight(_mm256_min_ps(_mm512_castps512_ps256(a), _mm512_extractf32x8_ps(a, 1)));
+}
+
+HO_INLINE void vec_zip(vec a, vec b, vec *both)
+{
+    const __m512i low = _mm512_set_epi32(23, 7, 22, 6, 21, 5, 20, 4, 19, 3, 18, 2, 17, 1, 16, 0);
+    both[0] = _mm512_permutex2var_ps(a, low, b);
+    both[1] = _mm512_permutex2var_ps(a, _mm512_add_epi32(low, _mm512_set1_epi32(8)), b);
+}
+
 /* Lanes as integers. */
 HO_INLINE __m512i ints(vec a) { return _mm512_castps_si512(a); }
 HO_INLINE vec floats(__m512i a) { return _mm512_castsi512_ps(a); }
@@ -72,10 +84,19 @@ HO_INLINE vec vec_dot_pairs(vec dot, vec a, vec b)
     return dot;
 }
 
+HO_INLINE vec vec_load_pairs(const int16_t *a, const int16_t *b)
+{
+    const __m512i low = _mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)a)),
+                  high = _mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)b));
+    return floats(_mm512_or_si512(low, _mm512_slli_epi32(high, 16)));
+}
+
+HO_INLINE vec vec_halve_integers(vec a) { return floats(_mm512_srli_epi32(ints(a), 1)); }
+
 HO_INLINE vec vec_dot_to_distance(vec dot, vec norm_a, vec norm_b)
 {
     const __m512i norms = _mm512_add_epi32(ints(norm_a), ints(norm_b));
-    return _mm512_cvtepi32_ps(_mm512_sub_epi32(norms, _mm512_add_epi32(ints(dot), ints(dot))));
+    return _mm512_cvtepi32_ps(_mm512_sub_epi32(norms, ints(dot)));
 }
 
 #include "simd/kernels_body.h"

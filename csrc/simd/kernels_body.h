@@ -1,15 +1,10 @@
 /* Included by each kernels_<isa>.c after it defines KERNELS, LANES, TILE, vec, flags and the
- * vec_* operations. */
-#include <float.h>
-#include <math.h>
-#include <string.h>
-
-enum { BLOCK = 2 * LANES }; /* queries that share each load of a training row */
+ * vec_* operations. Given one NaN, vec_min(NaN, b) is b, and vec_max(a, NaN) is NaN. */
+enum { BLOCK = TILE == 6 ? 48 : 32, FLOCK = 2 * LANES }; /* a block is whole tiles and flocks */
 
 #include "simd/pack_body.h"
 #include "simd/distance_body.h"
 #include "simd/nearest_body.h"
-#include "simd/vote_body.h"
 #include "simd/tree_body.h"
 
 #include "judges/linear/kernels_body.h"
@@ -20,17 +15,16 @@ const ho_kernels KERNELS = {
     .trees = &trees_kernels,
     .tile = TILE,
     .block = BLOCK,
-    .pack = pack,
+    .flock = FLOCK,
     .mark = mark,
-#ifdef HAS_PAIRS
-    .pack_norms = pack_norms,
-    .distance = one_distance,
-#endif
-    .scratch_floats = scratch_floats,
-    .nearest = nearest,
-    .add_unpacked = add_unpacked,
+    .measure = measure,
+    .shortlist = shortlist,
     .reaches = reaches,
-    .dissent = dissent,
-    .fill_matrix = fill_matrix,
+    .mirror = mirror,
     .relax = relax,
+#ifdef HAS_PAIRS
+    .interleave = interleave,
+    .measure_pairs = measure_pairs,
+    .relax_coarsely = relax_coarsely,
+#endif
 };

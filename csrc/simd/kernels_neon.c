@@ -16,11 +16,17 @@ HO_INLINE vec vec_mul(vec a, vec b) { return vmulq_f32(a, b); }
 HO_INLINE vec vec_div(vec a, vec b) { return vdivq_f32(a, b); }
 HO_INLINE vec vec_sub(vec a, vec b) { return vsubq_f32(a, b); }
 HO_INLINE vec vec_fma(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
-HO_INLINE vec vec_min(vec a, vec b) { return vminq_f32(a, b); }
+HO_INLINE vec vec_min(vec a, vec b) { return vminnmq_f32(a, b); }
 HO_INLINE vec vec_max(vec a, vec b) { return vmaxq_f32(a, b); }
 HO_INLINE flags vec_less(vec a, vec b) { return vcltq_f32(a, b); }
 HO_INLINE flags vec_equal(vec a, vec b) { return vceqq_f32(a, b); }
 HO_INLINE vec vec_choose(flags f, vec yes, vec no) { return vbslq_f32(f, yes, no); }
+HO_INLINE float vec_least(vec a) { return vminvq_f32(a); }
+
+HO_INLINE void vec_zip(vec a, vec b, vec *both)
+{
+    both[0] = vzip1q_f32(a, b), both[1] = vzip2q_f32(a, b);
+}
 
 HO_INLINE unsigned flag_bits(flags f)
 {

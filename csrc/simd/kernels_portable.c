@@ -102,6 +102,18 @@ HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 }
 HO_INLINE vec vec_sum_bytes(vec bytes) { EACH_LANE(vec, sum_bytes(bytes.lane[i])); }
 
+HO_INLINE float vec_least(vec a)
+{
+    for (int i = 1; i < LANES; i++) a.lane[0] = a.lane[i] < a.lane[0] ? a.lane[i] : a.lane[0];
+    return a.lane[0];
+}
+
+HO_INLINE void vec_zip(vec a, vec b, vec *both)
+{
+    both[0] = (vec){{a.lane[0], b.lane[0], a.lane[1], b.lane[1]}};
+    both[1] = (vec){{a.lane[2], b.lane[2], a.lane[3], b.lane[3]}};
+}
+
 HO_INLINE unsigned flag_bits(flags f)
 {
     return (unsigned)((f.lane[0] & 1) | (f.lane[1] & 2) | (f.lane[2] & 4) | (f.lane[3] & 8));

@@ -1,148 +1,168 @@
-/* The k nearest rows of each query, without a distance matrix.
- *
- * Rows come in chunks whose distances stay in cache. The minima of a chunk's tiles bound each
- * query's k-th distance closely, so only the few rows under that bound are ever sorted. */
+/* The k nearest rows in a line. The minima of a few sets of rows bound the k-th distance closely,
+ * so only the few rows under that bound are ever sorted. */
 
-enum { CHUNK_TILES = 256, CHUNK = CHUNK_TILES * TILE, WAITING = 64 };
+enum { STRIP = 4 * LANES, MOST_STRIPS = HO_CHUNK / STRIP }; /* rows that share a vector of minima */
 
-/* One vector of queries; all four arrays are [rank or place][BLOCK]. */
-typedef struct {
-    size_t k;
-    float *best, *best_rows;
-    float *waiting, *waiting_rows; /* candidates, each lane's in the order of their rows */
-} ranking;
-
-static size_t scratch_floats(size_t n_columns, size_t k)
+/* Applies costs and groups to a line, and writes the minima of its strips. */
+HO_INLINE void reduce_line(float *line, size_t n_strips, const float *costs, const float *groups,
+                           float own_group, float *minima)
 {
-    return BLOCK * (n_columns + 1 + CHUNK + CHUNK_TILES + 2 * WAITING + k);
-}
-
-/* The k-th least of the minima of a few sets of tiles: k rows are at least that close. */
-static vec kth_bound(const float *least, size_t n_tiles, size_t k, float *sorted)
-{
-    const size_t n_sets = ho_min(n_tiles, k == 1 ? 1 : 3 * k);
-    for (size_t rank = 0; rank < k; rank++) vec_store(sorted + rank * LANES, vec_splat(INFINITY));
-    for (size_t set = 0; n_sets >= k && set < n_sets; set++) {
-        vec value = vec_load(least + set * BLOCK);
-        for (size_t tile = set + n_sets; tile < n_tiles; tile += n_sets)
-            value = vec_min(value, vec_load(least + tile * BLOCK));
-        for (size_t rank = 0; rank < k; rank++) {
-            const vec held = vec_load(sorted + rank * LANES);
-            vec_store(sorted + rank * LANES, vec_min(held, value));
-            value = vec_max(held, value);
-        }
-    }
-    /* Just above it, so that a strict comparison takes in the ties. */
-    return vec_fma(vec_load(sorted + (k - 1) * LANES), vec_splat(1 + 2 * FLT_EPSILON),
-                   vec_splat(FLT_MIN));
-}
-
-/* Moves behind its equals, which are earlier rows. */
-HO_INLINE void insert(const ranking *r, vec distance, vec row)
-{
-    size_t at = (r->k - 1) * BLOCK;
-    vec held = vec_load(r->best + at), held_row = vec_load(r->best_rows + at);
-    flags beats = vec_less(distance, held);
-    for (; at > 0; at -= BLOCK) {
-        const vec before = vec_load(r->best + at - BLOCK),
-                  before_row = vec_load(r->best_rows + at - BLOCK);
-        const flags beats_before = vec_less(distance, before);
-        vec_store(r->best + at, vec_min(held, vec_max(before, distance)));
-        vec_store(r->best_rows + at,
-                  vec_choose(beats_before, before_row, vec_choose(beats, row, held_row)));
-        held = before, held_row = before_row, beats = beats_before;
-    }
-    vec_store(r->best, vec_min(held, distance));
-    vec_store(r->best_rows, vec_choose(beats, row, held_row));
-}
-
-static void insert_waiting(const ranking *shared, uint32_t *n_waiting)
-{
-    const ranking r = *shared;
-    float counts[LANES];
-    uint32_t longest = 0;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        counts[lane] = (float)(int32_t)n_waiting[lane];
-        longest = n_waiting[lane] > longest ? n_waiting[lane] : longest;
-        n_waiting[lane] = 0;
-    }
-    for (size_t place = 0; place < longest; place++) {
-        const flags filled = vec_less(vec_splat((float)(int32_t)place), vec_load(counts));
-        insert(&r, vec_choose(filled, vec_load(r.waiting + place * BLOCK), vec_splat(INFINITY)),
-               vec_load(r.waiting_rows + place * BLOCK));
-    }
-}
-
-/* The rows under `limit` in any lane. Appends without branching, since hits are unpredictable. */
-static size_t rows_under(vec limit, const float *chunk, const float *least, size_t n_rows,
-                         uint16_t *rows)
-{
-    uint16_t hit_tiles[CHUNK_TILES];
-    size_t n_tiles = 0, count = 0;
-    for (size_t tile = 0; tile * TILE < n_rows; tile++) {
-        hit_tiles[n_tiles] = (uint16_t)tile;
-        n_tiles += flag_bits(vec_less(vec_load(least + tile * BLOCK), limit)) != 0;
-    }
-    for (size_t i = 0; i < n_tiles; i++) {
+    for (size_t strip = 0; strip < n_strips; strip++) {
+        vec value[4];
         HO_UNROLL
-        for (size_t r = 0; r < TILE; r++) {
-            const size_t row = (size_t)hit_tiles[i] * TILE + r;
-            rows[count] = (uint16_t)row;
-            count += flag_bits(vec_less(vec_load(chunk + row * BLOCK), limit)) != 0;
+        for (size_t v = 0; v < 4; v++) {
+            const size_t at = strip * STRIP + v * LANES;
+            value[v] = vec_load(line + at);
+            if (costs) value[v] = vec_max(value[v], vec_load(costs + at));
+            if (groups)
+                value[v] = vec_choose(vec_equal(vec_load(groups + at), vec_splat(own_group)),
+                                      vec_splat(INFINITY), value[v]);
+            if (costs || groups) vec_store(line + at, value[v]);
         }
+        vec_store(minima + strip * LANES,
+                  vec_min(vec_min(value[0], value[1]), vec_min(value[2], value[3])));
     }
-    while (count > 0 && rows[count - 1] >= n_rows) count--;
-    return count;
 }
 
-static void rank_chunk(const ranking *r, const float *chunk, const float *least, size_t first,
-                       size_t n_rows, float *spare)
+/* The k-th least of the minima of a few sets of rows: k rows are at least that close. */
+HO_INLINE float kth_bound(const float *minima, size_t n_strips, size_t k)
 {
-    const float *kth = r->best + (r->k - 1) * BLOCK;
-    vec limit = vec_load(kth);
-    if (first == 0) limit = kth_bound(least, ho_ceil_div(n_rows, TILE), r->k, spare);
-    uint16_t rows[CHUNK];
-    const size_t count = rows_under(limit, chunk, least, n_rows, rows);
-
-    /* So many candidates in one lane are ties, which the k-th so far will shut out. */
-    const uint32_t crowded = (uint32_t)ho_min(WAITING, 2 * r->k + 4);
-    uint32_t n_waiting[LANES] = {0};
-    for (size_t i = 0; i < count; i++) {
-        const float *distance = chunk + (size_t)rows[i] * BLOCK;
-        const float row = (float)(int32_t)(first + rows[i]);
-        bool full = false;
-        for (unsigned hits = flag_bits(vec_less(vec_load(distance), limit)); hits;
-             hits &= hits - 1) {
-            const size_t lane = ho_lowest_bit(hits), at = (size_t)n_waiting[lane]++ * BLOCK + lane;
-            r->waiting[at] = distance[lane];
-            r->waiting_rows[at] = row;
-            full |= n_waiting[lane] == crowded;
-        }
-        if (full) {
-            insert_waiting(r, n_waiting);
-            limit = vec_min(limit, vec_load(kth));
-        }
+    const size_t n_vectors = ho_min(n_strips, ho_ceil_div(2 * k, LANES));
+    if (n_vectors * LANES < k) return INFINITY;
+    float sets[MOST_STRIPS * LANES];
+    for (size_t v = 0; v < n_vectors; v++) {
+        vec least = vec_load(minima + v * LANES);
+        for (size_t strip = v + n_vectors; strip < n_strips; strip += n_vectors)
+            least = vec_min(least, vec_load(minima + strip * LANES));
+        if (k == 1) return vec_least(least);
+        vec_store(sets + v * LANES, least);
     }
-    insert_waiting(r, n_waiting);
+    vec bound = vec_splat(INFINITY);
+    for (size_t v = 0; v < n_vectors; v++) {
+        const vec own = vec_load(sets + v * LANES), one = vec_splat(1);
+        vec above[2] = {vec_splat(0), vec_splat(0)};
+        for (const float *other = sets; other < sets + n_vectors * LANES; other += LANES) {
+            HO_UNROLL
+            for (size_t i = 0; i < LANES; i++)
+                above[i % 2] = vec_choose(vec_less(own, vec_splat(other[i])),
+                                          vec_add(above[i % 2], one), above[i % 2]);
+        }
+        const vec too_many = vec_splat((float)(int32_t)(n_vectors * LANES - k + 1));
+        const flags has_k = vec_less(vec_add(above[0], above[1]), too_many);
+        bound = vec_choose(has_k, vec_min(bound, own), bound);
+    }
+    return vec_least(bound);
 }
 
-static void nearest(const ho_reference *reference, const ho_queries *queries, float *scratch)
+/* Counts the smaller ones of each, since a sort's branches could not be predicted. */
+HO_INLINE void sort_neighbors(ho_neighbor *restrict nearest, size_t count,
+                              ho_neighbor *restrict spare)
 {
-    float *waiting = scratch, *least = waiting + 2 * WAITING * BLOCK;
-    float *chunk = least + CHUNK_TILES * BLOCK, *spare = chunk + CHUNK * BLOCK;
-    float *packed = spare + queries->k * BLOCK;
-    pack_queries(queries, packed);
-    for (size_t i = 0; i < queries->k * BLOCK; i += LANES) {
-        vec_store(queries->distances + i, vec_splat(INFINITY));
-        vec_store(queries->neighbors + i, vec_splat(-1));
+    for (size_t first = 0; first < count; first += 8) {
+        int64_t own[8], rank[8] = {0};
+        memcpy(own, nearest + first, sizeof own);
+        for (size_t other = 0; other < count; other++)
+            for (size_t i = 0; i < 8; i++) rank[i] += nearest[other] < own[i];
+        for (size_t i = 0; i < 8; i++) spare[first + i < count ? (size_t)rank[i] : count] = own[i];
     }
-    for (size_t first = 0; first < reference->n_rows; first += CHUNK) {
-        const size_t n_rows = ho_min(CHUNK, reference->n_rows - first);
-        distances(reference, first, n_rows, packed, queries->count, chunk, least);
-        for (size_t q = 0; q < queries->count; q += LANES) {
-            const ranking r = {queries->k, queries->distances + q, queries->neighbors + q, waiting,
-                               waiting + WAITING * BLOCK};
-            rank_chunk(&r, chunk + q, least + q, first, n_rows, spare);
+    for (size_t first = 0; first < count; first += 8)
+        for (size_t i = first; i < first + 8; i++) nearest[i] = spare[i];
+}
+
+/* Sorts the list, and drops the rows that cannot be among the k nearest. */
+HO_INLINE void trim(ho_shortlist *list, const ho_view *view, size_t k, size_t room)
+{
+    if (list->count > 1) sort_neighbors(list->nearest, list->count, list->nearest + room);
+    if (list->count < k) return;
+    size_t count = k;
+    list->limit = ho_distance_of(list->nearest[k - 1]); /* a later row loses a tie */
+    if (view->coding == HO_PAIRS) {
+        list->limit = ho_beyond(view, list->limit);
+        while (count < list->count && ho_distance_of(list->nearest[count]) < list->limit) count++;
+        if (count + 4 > room) list->crowded = true, list->limit = -INFINITY;
+    }
+    list->count = count;
+}
+
+/* Appends the rows under the limit, from `from` on, until the list is full. Returns the row to go
+ * on from, or 0. It hardly branches, since hits are unpredictable. */
+HO_INLINE size_t collect(ho_shortlist *list, size_t room, const float *line, const float *minima,
+                         size_t n_strips, size_t first_row, size_t from)
+{
+    const vec limit = vec_splat(list->limit);
+    uint32_t starts[MOST_STRIPS + 1];
+    uint64_t hits[MOST_STRIPS + 1];
+    size_t n_hit = 0, count = list->count;
+    for (size_t strip = from / STRIP; strip < n_strips; strip++) {
+        starts[n_hit] = (uint32_t)(strip * STRIP);
+        n_hit += flag_bits(vec_less(vec_load(minima + strip * LANES), limit)) != 0;
+    }
+    if (n_hit == 0) return 0;
+    for (size_t i = 0; i < n_hit; i++) {
+        uint64_t bits = 0;
+        HO_UNROLL
+        for (size_t v = 0; v < 4; v++)
+            bits |= (uint64_t)flag_bits(vec_less(vec_load(line + starts[i] + v * LANES), limit))
+                    << v * LANES;
+        hits[i] = bits;
+    }
+    if (starts[0] < from) hits[0] &= ~(uint64_t)0 << from % STRIP;
+    hits[n_hit] = 0;
+    size_t i = hits[0] == 0, row = 0;
+    for (uint64_t bits = hits[i]; bits && count + 1 < room;) {
+        row = starts[i] + ho_lowest_bit(bits);
+        list->nearest[count++] = ho_neighbor_at(line[row], first_row + row);
+        bits &= bits - 1;
+        const uint64_t spent = bits == 0;
+        bits |= hits[i + 1] & (0 - spent);
+        i += spent;
+    }
+    list->count = count;
+    return i < n_hit ? row + 1 : 0;
+}
+
+/* Each step is taken for a tile of queries, so that their chains of instructions overlap. */
+static void shortlist(const ho_reference *reference, ho_span rows, const ho_queries *queries,
+                      ho_lines_out lines)
+{
+    const size_t n_rows = rows.end - rows.first, n_strips = ho_ceil_div(n_rows, STRIP);
+    const size_t k = queries->k, room = ho_shortlist_room(k);
+    for (size_t q = 0; n_rows % STRIP && q < queries->count; q++)
+        for (size_t v = 0; v < 4; v++)
+            vec_store(lines.first + q * lines.stride + n_rows + v * LANES, vec_splat(INFINITY));
+
+    float minima[TILE][MOST_STRIPS * LANES];
+    for (size_t first = 0; first < queries->count; first += TILE) {
+        const size_t count = ho_min(TILE, queries->count - first);
+        ho_shortlist *lists = queries->lists + first;
+        for (size_t q = 0; q < count; q++) {
+            float *line = lines.first + (first + q) * lines.stride;
+            if (reference->groups)
+                reduce_line(line, n_strips, NULL, reference->groups + rows.first,
+                            (float)queries->group_of_row[queries->rows[first + q]], minima[q]);
+            else if (reference->costs)
+                reduce_line(line, n_strips, reference->costs + rows.first, NULL, 0, minima[q]);
+            else
+                reduce_line(line, n_strips, NULL, NULL, 0, minima[q]);
+            if (rows.first > 0) continue;
+            const float bound = kth_bound(minima[q], n_strips, k);
+            lists[q] =
+                (ho_shortlist){lists[q].nearest, 0, ho_beyond(&reference->view, bound), false};
+        }
+        size_t from[TILE], before[TILE];
+        for (size_t q = 0; q < count; q++) {
+            before[q] = lists[q].count;
+            from[q] = collect(&lists[q], room, lines.first + (first + q) * lines.stride, minima[q],
+                              n_strips, rows.first, 0);
+        }
+        for (size_t q = 0; q < count; q++) {
+            while (lists[q].count > before[q]) {
+                trim(&lists[q], &reference->view, k, room);
+                before[q] = lists[q].count;
+                if (from[q] == 0) break;
+                from[q] = collect(&lists[q], room, lines.first + (first + q) * lines.stride,
+                                  minima[q], n_strips, rows.first, from[q]);
+            }
         }
     }
 }

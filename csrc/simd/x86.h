@@ -15,15 +15,11 @@
 #define ADD_INTEGERS(sum, term, instruction, intrinsic) sum = floats(intrinsic(ints(sum), term))
 #endif
 
-/* Reads eight of each, and writes 6 or 8 pairs. */
-HO_INLINE void interleave_eight(const int16_t *a, const int16_t *b, void *to, size_t count)
+HO_INLINE float least_of_eight(__m256 a)
 {
-    const __m128i first = _mm_loadu_si128((const void *)a),
-                  second = _mm_loadu_si128((const void *)b);
-    __m128i *out = to;
-    _mm_storeu_si128(out, _mm_unpacklo_epi16(first, second));
-    if (count == 8) _mm_storeu_si128(out + 1, _mm_unpackhi_epi16(first, second));
-    if (count == 6) _mm_storel_epi64(out + 1, _mm_unpackhi_epi16(first, second));
+    __m128 least = _mm_min_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+    least = _mm_min_ps(least, _mm_movehl_ps(least, least));
+    return _mm_cvtss_f32(_mm_min_ss(least, _mm_movehdup_ps(least)));
 }
 
 #endif

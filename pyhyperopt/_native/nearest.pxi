@@ -18,6 +18,8 @@ cdef extern from "hyperopt.h" nogil:
         ho_metric metric
         size_t matrix_bytes
         ho_isa isa_cap
+        const double *weights
+        const int32_t *levels
     ctypedef struct ho_scorer
     ho_status ho_scorer_new(const ho_fitness_config *config, size_t n_threads, ho_scorer **out)
     void ho_scorer_free(ho_scorer *scorer)
@@ -42,6 +44,7 @@ cdef class Scorer(Objective):
     def __init__(
         self, *, table, spans, labels, size_t n_classes, targets, groups, folds, bint pooled,
         int model, size_t k, int metric, size_t matrix_bytes, int isa_cap, size_t n_threads,
+        weights=None, levels=None,
     ):
         cdef ho_fitness_config config
         config.table = table_of(table)
@@ -51,19 +54,16 @@ cdef class Scorer(Objective):
         config.labels = <const int32_t *>data_of(labels, cnp.NPY_INT32, n_rows)
         config.targets = <const double *>data_of(targets, cnp.NPY_DOUBLE, n_rows)
         config.groups = <const int32_t *>data_of(groups, cnp.NPY_INT32, n_rows)
+        config.weights = <const double *>data_of(weights, cnp.NPY_DOUBLE, n_rows)
+        config.levels = <const int32_t *>data_of(levels, cnp.NPY_INT32, config.table.n_columns)
         config.n_classes, config.pooled, config.model, config.k = n_classes, pooled, model, k
         config.metric, config.matrix_bytes, config.isa_cap = metric, matrix_bytes, isa_cap
 
-        cdef cnp.ndarray fold_memory = np.empty(len(folds) * sizeof(ho_fold), np.uint8)
-        cdef ho_fold *fold = <ho_fold *>cnp.PyArray_DATA(fold_memory)
-        config.folds, config.n_folds = fold, len(folds)
-        for train, test in folds:
-            fold.train, fold.n_train = <const int32_t *>data_of(train, cnp.NPY_INT32), train.size
-            fold.test, fold.n_test = <const int32_t *>data_of(test, cnp.NPY_INT32), test.size
-            self.n_entries += fold.n_test
-            fold += 1
+        cdef cnp.ndarray fold_memory = folds_of(folds)
+        config.folds, config.n_folds = <const ho_fold *>cnp.PyArray_DATA(fold_memory), len(folds)
+        self.n_entries = sum([test.size for _, test in folds])
 
-        self.borrowed = table, spans, labels, targets, groups, tuple(folds), fold_memory
+        self.borrowed = table, spans, labels, targets, groups, weights, levels, tuple(folds), fold_memory
         self.length, self.n_threads, self.kind, self.k = config.n_features, n_threads, cnp.NPY_BOOL, k
         self.n_outputs = max(n_classes, 1)
         check(ho_scorer_new(&config, n_threads, &self.scorer))

@@ -12,16 +12,22 @@ typedef struct {
     const int64_t *spans;  /* NULL, or feature f is columns spans[2 f] to spans[2 f + 1] - 1 */
     const int32_t *labels; /* 0 .. n_classes - 1; vote ties go to the lower class */
     size_t n_classes;
-    const double *targets; /* instead of labels, for HO_R2 and HO_NEG_MSE */
+    const double *targets; /* instead of labels, for the metrics of values */
     const int32_t *groups; /* k-NN only: rows of one group are never neighbours */
     const ho_fold *folds;
     size_t n_folds;
     bool pooled; /* score all predictions together, not fold by fold */
     ho_model model;
     size_t k;
-    ho_metric metric;
+    ho_metric metric;    /* log loss adds one vote, shared out as the training rows are */
     size_t matrix_bytes; /* per thread: OPF streams when its matrix would be larger */
     ho_isa isa_cap;
+    /* NULL, or by row: it multiplies the row's vote in k-NN, and its share in the metric. Where all
+     * the neighbours of a row weigh 0, they vote alike. */
+    const double *weights;
+    /* NULL, or by column: above 0 for a category, which adds 1 to the squared distance between rows
+     * whose codes differ. */
+    const int32_t *levels;
 } ho_fitness_config;
 
 /* Borrows the arrays of `config`, so that scorers on other threads can share them. Use it with

@@ -1,23 +1,8 @@
 #include "judges/nearest/columns.h"
 
-#include <math.h>
-#include <string.h>
+#include "judges/validation.h"
 
 enum { FEWEST_FOR_BITS = 3, BITS_IN_WORD = 16, FEWEST_FOR_SPARSE = 64 };
-
-static bool well_formed(const ho_table *t)
-{
-    if (t->n_rows == 0 || t->n_rows > HO_MAX_ROWS || t->n_columns == 0 || t->n_columns > INT32_MAX)
-        return false;
-    if (!t->starts) return t->values != NULL;
-    if (t->starts[0] != 0) return false;
-    for (size_t c = 0; c < t->n_columns; c++) {
-        if (t->starts[c] > t->starts[c + 1]) return false;
-        for (int64_t i = t->starts[c]; i < t->starts[c + 1]; i++)
-            if (t->rows[i] < 0 || (size_t)t->rows[i] >= t->n_rows) return false;
-    }
-    return true;
-}
 
 static float gap_of(const float *values, size_t count, float base)
 {
@@ -33,9 +18,12 @@ static float gap_of(const float *values, size_t count, float base)
 }
 
 ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table *table,
-                           size_t n_features, const int64_t *spans, ho_isa isa_cap)
+                           size_t n_features, const int64_t *spans, const int32_t *levels,
+                           ho_isa isa_cap)
 {
-    if (!well_formed(table) || (!spans && n_features != table->n_columns)) return HO_ERR_ARGUMENT;
+    if (table->n_rows > HO_MAX_ROWS || !ho_table_well_formed(table) ||
+        (!spans && n_features != table->n_columns))
+        return HO_ERR_ARGUMENT;
     size_t n_spanned = spans ? 0 : n_features;
     for (size_t f = 0; spans && f < n_features; f++) {
         const int64_t first = spans[2 * f], end = spans[2 * f + 1];
@@ -46,6 +34,7 @@ ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table 
                             .n_features = n_features,
                             .n_spanned = n_spanned,
                             .spans = spans,
+                            .levels = levels,
                             .kernels = ho_pick_kernels(isa_cap)};
     columns->gap = ho_take(arena, table->n_columns, sizeof(float));
     columns->base = ho_take(arena, table->n_columns, sizeof(float));
@@ -63,8 +52,7 @@ ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table 
 
 void ho_column_space_free(ho_column_space *space)
 {
-    ho_buffer *buffers[] = {&space->chosen, &space->pointers, &space->values, &space->panel,
-                            &space->groups};
+    ho_buffer *buffers[] = {&space->list, &space->pointers, &space->values};
     for (size_t i = 0; i < HO_COUNT(buffers); i++) ho_buffer_free(buffers[i]);
     ho_sparse_free(&space->sparse);
 }
@@ -82,6 +70,20 @@ static size_t list_columns(const ho_columns *columns, const uint8_t *mask, uint3
         }
     }
     return count;
+}
+
+/* Moves the categories to the end, and returns how many are before them. */
+static size_t put_numbers_first(const int32_t *levels, uint32_t *chosen, size_t count)
+{
+    uint32_t *categories = chosen + count;
+    size_t n_plain = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t c = chosen[i];
+        categories[i - n_plain] = chosen[n_plain] = c;
+        n_plain += levels[c] == 0;
+    }
+    memcpy(chosen + n_plain, categories, (count - n_plain) * sizeof *chosen);
+    return n_plain;
 }
 
 static bool share_one_gap(const ho_columns *columns, const uint32_t *chosen, size_t count)
@@ -120,145 +122,76 @@ static void mark_column(const ho_columns *columns, size_t c, unsigned bit, uint3
         words[t->rows[i]] |= (uint32_t)(t->values[i] != 0) << bit;
 }
 
-static void expand_column(const ho_table *t, size_t c, float *dense)
+static ho_status view_bits(const ho_columns *columns, size_t count, ho_column_space *space,
+                           const float **pointers)
 {
-    memset(dense, 0, t->n_rows * sizeof *dense);
-    for (int64_t i = t->starts[c]; i < t->starts[c + 1]; i++) dense[t->rows[i]] = t->values[i];
+    const size_t width = ho_ceil_div(count, BITS_IN_WORD);
+    const size_t stride = ho_stride_for(columns->table.n_rows);
+    uint32_t *words = ho_reserve(&space->values, width * stride + HO_LINE_STEP, sizeof *words);
+    if (!words) return HO_ERR_MEMORY;
+    memset(words, 0, (width * stride + HO_LINE_STEP) * sizeof *words);
+    for (size_t i = 0; i < width; i++) pointers[i] = (float *)(void *)words + i * stride;
+    for (size_t i = 0; i < count; i++)
+        mark_column(columns, space->chosen[i], i % 4 + i / 4 % 4 * 8,
+                    words + i / BITS_IN_WORD * stride);
+    return HO_OK;
+}
+
+/* A dense column is read where it is, unless the kernels would run past the end of the table. */
+static ho_status view_floats(const ho_table *t, size_t count, ho_column_space *space,
+                             const float **pointers)
+{
+    const size_t n = t->n_rows, n_late = ho_min(ho_ceil_div(HO_LINE_STEP, n), t->n_columns);
+    const size_t first_copied = t->starts ? 0 : t->n_columns - n_late;
+    size_t n_copied = 0;
+    for (size_t i = 0; i < count; i++) n_copied += space->chosen[i] >= first_copied;
+    float *copy = ho_reserve(&space->values, n_copied * n + HO_LINE_STEP, sizeof *copy);
+    if (!copy) return HO_ERR_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        const size_t c = space->chosen[i];
+        pointers[i] = c < first_copied ? t->values + c * n : copy;
+        if (c < first_copied) continue;
+        if (t->starts) {
+            memset(copy, 0, n * sizeof *copy);
+            for (int64_t at = t->starts[c]; at < t->starts[c + 1]; at++)
+                copy[t->rows[at]] = t->values[at];
+        } else {
+            memcpy(copy, t->values + c * n, n * sizeof *copy);
+        }
+        copy += n;
+    }
+    memset(copy, 0, HO_LINE_STEP * sizeof *copy);
+    return HO_OK;
 }
 
 ho_status ho_view_columns(const ho_columns *columns, const uint8_t *mask, ho_column_space *space,
                           ho_view *view)
 {
     const ho_table *table = &columns->table;
-    uint32_t *chosen = ho_reserve(&space->chosen, columns->n_spanned, sizeof *chosen);
+    uint32_t *chosen = space->chosen =
+        ho_reserve(&space->list, columns->n_spanned, 2 * sizeof *chosen);
     const float **pointers = ho_reserve(&space->pointers, columns->n_spanned, sizeof *pointers);
     if (!chosen || !pointers) return HO_ERR_MEMORY;
-    const size_t count = list_columns(columns, mask, chosen), n_rows = table->n_rows;
+    const size_t count = list_columns(columns, mask, chosen);
     if (count == 0) return HO_ERR_ARGUMENT;
-    const bool bits = mask && share_one_gap(columns, chosen, count);
+    const size_t n_plain =
+        columns->levels ? put_numbers_first(columns->levels, chosen, count) : count;
+    const bool recode = mask && n_plain == count;
+    const bool bits = recode && share_one_gap(columns, chosen, count);
     const size_t width = bits ? ho_ceil_div(count, BITS_IN_WORD) : count;
     const double dense = bits ? 1.5 * (double)width : (double)width,
-                 sparse = sparse_work(columns, chosen, count);
-    *view = (ho_view){.columns = pointers,
-                      .n_columns = width,
-                      .coding = bits ? HO_BITS : HO_FLOATS,
-                      .pair_seconds = ho_pair_seconds(1, (size_t)fmin(dense, sparse))};
-    if (mask && sparse < dense) {
+                 sparse = recode ? sparse_work(columns, chosen, count) : INFINITY;
+    *view =
+        (ho_view){.columns = pointers,
+                  .n_columns = width,
+                  .n_plain = bits ? width : n_plain,
+                  .coding = bits ? HO_BITS : HO_FLOATS,
+                  .pair_seconds = ho_pair_seconds(1, (size_t)(sparse < dense ? sparse : dense))};
+    if (sparse < dense) {
         view->coding = HO_MEASURED;
         view->sparse = &space->sparse;
         return ho_sparse_choose(view->sparse, columns->rows, table->n_columns, chosen, count);
     }
-    if (!bits && !table->starts) {
-        for (size_t i = 0; i < count; i++) pointers[i] = table->values + chosen[i] * n_rows;
-        return HO_OK;
-    }
-
-    void *values = ho_reserve(&space->values, view->n_columns, n_rows * sizeof(float));
-    if (!values) return HO_ERR_MEMORY;
-    for (size_t i = 0; i < view->n_columns; i++) pointers[i] = (float *)values + i * n_rows;
-    if (bits) memset(values, 0, view->n_columns * n_rows * sizeof(float));
-    for (size_t i = 0; i < count; i++) {
-        if (bits)
-            mark_column(columns, chosen[i], i % 4 + i / 4 % 4 * 8,
-                        (uint32_t *)values + i / BITS_IN_WORD * n_rows);
-        else
-            expand_column(table, chosen[i], (float *)values + i * n_rows);
-    }
-    return HO_OK;
-}
-
-typedef struct {
-    const ho_kernels *kernels;
-    const ho_view *view;
-    const int32_t *rows;
-    bool consecutive;
-    const ho_reference *reference;
-} packing;
-
-static ho_status pack_some(void *context, size_t index, size_t worker)
-{
-    (void)worker;
-    const packing *p = context;
-    p->kernels->pack(p->view, 64 * index, p->rows, p->consecutive, p->reference);
-    return HO_OK;
-}
-
-ho_status ho_pack_reference(const ho_kernels *kernels, const ho_view *view, const int32_t *rows,
-                            size_t n_rows, const int32_t *group_of_row, ho_team team,
-                            ho_column_space *space, ho_reference *reference)
-{
-    const size_t padded = ho_round_up(n_rows, kernels->tile);
-    float *groups = group_of_row ? ho_reserve(&space->groups, padded, sizeof(float)) : NULL;
-    if (group_of_row && !groups) return HO_ERR_MEMORY;
-    for (size_t i = 0; groups && i < padded; i++)
-        groups[i] = (float)group_of_row[rows[ho_min(i, n_rows - 1)]];
-    *reference =
-        (ho_reference){.n_rows = n_rows, .coding = view->coding, .groups = groups, .rows = rows};
-    if (view->matrix) return HO_OK;
-    if (view->sparse) return ho_sparse_index(view->sparse, rows, n_rows);
-    reference->n_columns = view->n_columns;
-    reference->panel =
-        ho_reserve(&space->panel, view->n_columns + 1, padded * sizeof(float)); /* loads run over */
-    if (!reference->panel) return HO_ERR_MEMORY;
-
-    int32_t strays = 0;
-    for (size_t i = 1; i < n_rows; i++) strays |= rows[i] - rows[i - 1] - 1;
-    packing p = {kernels, view, rows, strays == 0, reference};
-    HO_TRY(ho_for(team, ho_ceil_div(view->n_columns, 64), pack_some, &p));
-    if (view->coding == HO_PAIRS) kernels->pack_norms(reference);
-    return HO_OK;
-}
-
-void ho_measure_row(const ho_view *view, int32_t row, const int32_t *others, size_t count,
-                    float *spare, float *distances)
-{
-    if (view->sparse) {
-        ho_sparse_distances(view->sparse, row, (double *)(void *)spare, distances);
-        return;
-    }
-    const float *line = view->matrix + (size_t)row * view->stride;
-    for (size_t i = 0; i < count; i++) distances[i] = line[others[i]];
-}
-
-/* Fills panel[row][query]; `spare` has room for block + 2 numbers for each row. */
-static void fill_panel(const ho_reference *reference, const ho_queries *queries, size_t padded,
-                       size_t block, float *spare)
-{
-    const size_t n = reference->n_rows;
-    float *panel = reference->panel;
-    float *by_query = spare + 2 * padded;
-    for (size_t q = 0; q < block; q++) {
-        float *line = by_query + q * padded;
-        if (q < queries->count)
-            ho_measure_row(queries->view, queries->rows[q], reference->rows, n, spare, line);
-        else
-            memset(line, 0, n * sizeof *line);
-        for (size_t i = n; i < padded; i++) line[i] = line[n - 1];
-    }
-    for (size_t i = 0; i < padded; i += 2)
-        for (size_t q = 0; q < block; q++) {
-            panel[i * block + q] = by_query[q * padded + i];
-            panel[(i + 1) * block + q] = by_query[q * padded + i + 1];
-        }
-}
-
-ho_status ho_find_nearest(const ho_kernels *kernels, const ho_reference *shared,
-                          ho_queries *queries, ho_pool *pool, size_t worker)
-{
-    ho_reference reference = *shared;
-    const size_t block = kernels->block, results = queries->k * block;
-    const size_t own = 2 * results + kernels->scratch_floats(reference.n_columns, queries->k);
-    const size_t measured =
-        reference.coding == HO_MEASURED ? ho_round_up(reference.n_rows, kernels->tile) : 0;
-    float *scratch =
-        ho_pool_scratch(pool, worker, ho_product(own + measured * (2 * block + 2), sizeof(float)));
-    if (!scratch) return HO_ERR_MEMORY;
-    if (measured) {
-        reference.panel = scratch + own;
-        fill_panel(&reference, queries, measured, block, reference.panel + measured * block);
-    }
-    queries->distances = scratch;
-    queries->neighbors = scratch + results;
-    kernels->nearest(&reference, queries, scratch + 2 * results);
-    return HO_OK;
+    return bits ? view_bits(columns, count, space, pointers)
+                : view_floats(table, count, space, pointers);
 }

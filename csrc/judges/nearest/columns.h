@@ -1,4 +1,4 @@
-/* From a table and a mask to what the kernels read: a view of columns, and packed training rows. */
+/* From a table and a mask to what the kernels read: a view of columns, and reference rows. */
 #ifndef HO_COLUMNS_H
 #define HO_COLUMNS_H
 
@@ -10,6 +10,7 @@ typedef struct {
     ho_table table;
     size_t n_features, n_spanned;
     const int64_t *spans;
+    const int32_t *levels;
     const ho_kernels *kernels;
     /* A column with two values a power of two apart has that `gap`, a constant one 0, others NaN.
      * Columns of one gap have exact distances, which counting bits reproduces. */
@@ -18,10 +19,12 @@ typedef struct {
 } ho_columns;
 
 ho_status ho_columns_setup(ho_columns *columns, ho_arena *arena, const ho_table *table,
-                           size_t n_features, const int64_t *spans, ho_isa isa_cap);
+                           size_t n_features, const int64_t *spans, const int32_t *levels,
+                           ho_isa isa_cap);
 
 typedef struct {
-    ho_buffer chosen, pointers, values, panel, groups;
+    uint32_t *chosen; /* the table's columns in the last view */
+    ho_buffer list, pointers, values;
     ho_sparse sparse;
 } ho_column_space;
 
@@ -31,19 +34,9 @@ void ho_column_space_free(ho_column_space *space);
 ho_status ho_view_columns(const ho_columns *columns, const uint8_t *mask, ho_column_space *space,
                           ho_view *view);
 
-/* Packs `rows` of the view, and their groups if any, in `space`. */
-ho_status ho_pack_reference(const ho_kernels *kernels, const ho_view *view, const int32_t *rows,
-                            size_t n_rows, const int32_t *group_of_row, ho_team team,
-                            ho_column_space *space, ho_reference *reference);
-
-/* For HO_MEASURED. `others` are the rows that were last packed or indexed, and `spare` has room
- * for two numbers for each. */
-void ho_measure_row(const ho_view *view, int32_t row, const int32_t *others, size_t count,
-                    float *spare, float *distances);
-
-/* Finds the neighbours of queries->rows, in the scratch of this worker. */
-ho_status ho_find_nearest(const ho_kernels *kernels, const ho_reference *reference,
-                          ho_queries *queries, ho_pool *pool, size_t worker);
+/* The distance between columns or lines that are read side by side: whole steps, and an odd number
+ * of cache lines, so that they fall in different sets of the cache. */
+HO_INLINE size_t ho_stride_for(size_t n_rows) { return ho_round_up(n_rows, HO_LINE_STEP) + 16; }
 
 /* A rough time for comparing pairs of rows, to decide on threads. */
 HO_INLINE double ho_pair_seconds(double n_pairs, size_t n_columns)

@@ -1,20 +1,16 @@
-/* One evaluation: for each fold, pack or train on the training rows, find the neighbours of the
- * test rows block by block, and score what they say. */
+/* One evaluation: for each fold, refer to or train on the training rows, find the neighbours of the
+ * test rows a few at a time, and score what they say. */
 #include "base/sort.h"
 #include "base/system.h"
-#include "judges/metrics.h"
 #include "judges/nearest/scorer.h"
 
-#include <math.h>
-
-/* Row losses are summed as integers, so neither their order nor threads can change a score. */
-#define FULL_LOSS ((int64_t)1 << 32)
 #define PAST_ALLOWANCE HO_ERR_OBJECTIVE /* ends the loop over blocks; never leaves this file */
 
 enum { SCREEN_REST = 32 }; /* evaluations without the screen, after it has failed many rows */
 
 typedef struct {
     const ho_scorer *scorer;
+    const ho_kernels *kernels;
     ho_workspace *workspace;
     ho_pool *pool;
     const ho_request *request;
@@ -24,117 +20,56 @@ typedef struct {
 
     const ho_fold *fold, *learnt, *in_tree; /* folds may share their training rows */
     size_t first_entry;
+    double *costs; /* of OPF, by training row */
     ho_reference reference;
-    const int32_t *train; /* the table's row of each reference row */
-    float *labels;        /* by reference row, from row -1 */
     const size_t *places; /* NULL, or the fold's test rows that are to be scored, in order */
-    size_t n_places;
-    ho_atomic n_unsettled;
+    size_t n_places, block;
     bool may_stop;
     int64_t allowance;
-    ho_atomic loss;
+    char apart[64]; /* threads write what follows, and read the rest */
+    ho_atomic n_unsettled, loss;
 } evaluation;
 
-/* The neighbours of one query: [rank * stride]. */
-typedef struct {
-    const float *rows;
-    size_t stride, k;
-    const int32_t *train;
-    float dissent; /* the share of them that has another label than the query */
-} neighborhood;
-
-HO_INLINE bool exists(const neighborhood *n, size_t rank)
-{
-    return rank < n->k && n->rows[rank * n->stride] >= 0;
-}
-HO_INLINE int32_t neighbor(const neighborhood *n, size_t rank)
-{
-    return n->train[(int32_t)n->rows[rank * n->stride]];
-}
-
-/* `tally` is zero before and after. */
-HO_INLINE int32_t majority(const neighborhood *n, const int32_t *labels, uint32_t *tally)
-{
-    uint64_t best =
-        UINT32_MAX; /* votes above, the inverted label below: ties go to the lower class */
-    for (size_t rank = 0; exists(n, rank); rank++) {
-        const uint32_t label = (uint32_t)labels[neighbor(n, rank)];
-        const uint64_t standing = (uint64_t)++tally[label] << 32 | (uint32_t)~label;
-        best = standing > best ? standing : best;
-    }
-    for (size_t rank = 0; exists(n, rank); rank++) tally[labels[neighbor(n, rank)]] = 0;
-    return (int32_t)~(uint32_t)best;
-}
-
-HO_INLINE int32_t prediction(const evaluation *e, const neighborhood *n, size_t entry,
-                             uint32_t *tally)
-{
-    return n->dissent < 0.5f ? e->scorer->true_labels[entry]
-                             : majority(n, e->scorer->config.labels, tally);
-}
-
-HO_INLINE double mean_target(const neighborhood *n, const double *targets)
-{
-    double sum = 0;
-    size_t count = 0;
-    for (; exists(n, count); count++) sum += targets[neighbor(n, count)];
-    return sum / (double)count;
-}
-
-static void predict(const ho_fitness_config *config, const neighborhood *n, size_t entry,
-                    double *predictions)
-{
-    if (config->metric >= HO_R2) {
-        predictions[entry] = mean_target(n, config->targets);
-        return;
-    }
-    double *shares = predictions + entry * config->n_classes;
-    size_t count = 0;
-    for (size_t c = 0; c < config->n_classes; c++) shares[c] = 0;
-    for (; exists(n, count); count++) shares[config->labels[neighbor(n, count)]]++;
-    for (size_t c = 0; count > 0 && c < config->n_classes; c++) shares[c] /= (double)count;
-}
-
 static bool wants_score(const ho_request *r) { return !r->neighbors && !r->predictions; }
-static bool sums_row_losses(ho_metric metric) { return metric <= HO_NEIGHBORS; }
 
-/* Returns the entry's loss if the metric sums them, and otherwise files its prediction. */
-HO_INLINE int64_t judge(const evaluation *e, const neighborhood *n, size_t entry, uint32_t *tally)
+/* Returns the entry's loss if the metric sums them, and otherwise files what was asked for. */
+HO_INLINE int64_t judge(const evaluation *e, ho_voters *voters, size_t entry, double *tally)
 {
-    const ho_fitness_config *config = &e->scorer->config;
-    if (e->request->neighbors) {
-        for (size_t rank = 0; rank < n->k; rank++)
-            e->request->neighbors[entry * n->k + rank] = exists(n, rank) ? neighbor(n, rank) : -1;
+    const ho_scorer *s = e->scorer;
+    const ho_request *request = e->request;
+    const size_t k = s->config.k;
+    if (request->neighbors) {
+        for (size_t rank = 0; rank < k; rank++)
+            request->neighbors[entry * k + rank] =
+                rank < voters->count ? (int32_t)ho_voter(voters, rank) : -1;
         return 0;
     }
-    if (e->request->predictions) {
-        neighborhood voters = *n;
-        voters.k = e->request->n_voters;
-        predict(config, &voters, entry, e->request->predictions);
+    if (request->predictions || s->scoring == HO_BY_PREDICTIONS) {
+        double *all = request->predictions ? request->predictions : e->workspace->predictions;
+        if (request->predictions) voters->count = ho_min(voters->count, request->n_voters);
+        ho_vote(voters, all + entry * ho_n_outputs(&s->by_row));
         return 0;
     }
-    switch (config->metric) {
-    case HO_ACCURACY:
-        return FULL_LOSS * (prediction(e, n, entry, tally) != e->scorer->true_labels[entry]);
-    case HO_NEIGHBORS: return (int64_t)((double)n->dissent * n->dissent * (double)FULL_LOSS);
-    case HO_R2:
-    case HO_NEG_MSE: e->workspace->estimates[entry] = mean_target(n, config->targets); return 0;
-    case HO_ROC_AUC:
-        for (size_t rank = 0; rank < n->k; rank++)
-            e->workspace->votes[entry * n->k + rank] =
-                exists(n, rank) ? config->labels[neighbor(n, rank)] : -1;
+    if (s->scoring == HO_BY_VOTES) {
+        for (size_t rank = 0; rank < k; rank++)
+            e->workspace->votes[entry * k + rank] =
+                rank < voters->count ? s->by_row.labels[ho_voter(voters, rank)] : -1;
         return 0;
-    default: e->workspace->votes[entry] = prediction(e, n, entry, tally); return 0;
     }
+    const int32_t own = s->by_entry.labels[entry];
+    if (s->config.metric == HO_NEIGHBORS) {
+        const double dissent = ho_dissent(voters, own);
+        return (int64_t)(dissent * dissent * (double)s->stakes[entry]);
+    }
+    const int32_t winner = ho_winner(voters, own, tally);
+    if (s->scoring == HO_BY_LOSSES) return s->stakes[entry] * (winner != own);
+    e->workspace->votes[entry] = winner;
+    return 0;
 }
 
-static ho_status score_block(void *context, size_t index, size_t worker)
+static ho_status score_some(evaluation *e, size_t first, size_t count, size_t worker, int64_t *loss)
 {
-    evaluation *e = context;
-    const ho_fitness_config *config = &e->scorer->config;
-    const ho_kernels *kernels = e->scorer->columns.kernels;
-    const size_t first = index * kernels->block,
-                 count = ho_min(kernels->block, e->n_places - first);
+    const ho_scorer *s = e->scorer;
     size_t places[HO_MAX_BLOCK];
     int32_t rows[HO_MAX_BLOCK];
     for (size_t q = 0; q < count; q++) {
@@ -144,37 +79,45 @@ static ho_status score_block(void *context, size_t index, size_t worker)
     ho_queries queries = {.view = e->coarse ? e->coarse : &e->view,
                           .rows = rows,
                           .count = count,
-                          .group_of_row = config->groups,
-                          .k = e->coarse ? ho_screen_depth(config->k, e->view.n_columns)
-                                         : config->k};
-    HO_TRY(e->tree ? ho_kdtree_nearest(e->tree, kernels, &e->reference, &queries,
-                                       &e->scorer->workspaces[worker].tree_search,
-                                       ho_alone(e->pool, worker))
-                   : ho_find_nearest(kernels, &e->reference, &queries, e->pool, worker));
-    bool settled[HO_MAX_BLOCK];
-    float own[HO_MAX_BLOCK] = {0}, dissent[HO_MAX_BLOCK] = {0};
+                          .group_of_row = s->config.groups,
+                          .k = s->config.k};
+    const ho_team alone = ho_alone(e->pool, worker);
+    HO_TRY(e->tree ? ho_kdtree_nearest(e->tree, e->kernels, &e->reference, &queries,
+                                       &s->workspaces[worker].tree_search, alone)
+                   : ho_find_nearest(e->kernels, &e->reference, &queries, alone));
     for (size_t q = 0; q < count; q++) {
-        if (e->labels) own[q] = (float)config->labels[rows[q]];
-        settled[q] =
-            !e->coarse || ho_screen_settle(kernels, &e->view, &queries, q, config->k, e->train,
-                                           e->labels, config->metric != HO_ROC_AUC);
-        if (!settled[q]) e->workspace->unsettled[ho_fetch_add(&e->n_unsettled, 1)] = places[q];
-    }
-    if (e->labels)
-        kernels->dissent(&queries, config->k, e->labels, own, config->metric == HO_NEIGHBORS,
-                         dissent);
-
-    uint32_t *tally = e->scorer->tallies + worker * e->scorer->tally_stride;
-    int64_t loss = 0;
-    for (size_t q = 0; q < count; q++) {
-        if (!settled[q]) continue;
-        const neighborhood n = {queries.neighbors + q, kernels->block, config->k, e->train,
-                                dissent[q]};
+        const ho_shortlist *list = &queries.lists[q];
+        if (list->crowded) {
+            e->workspace->unsettled[ho_fetch_add(&e->n_unsettled, 1)] = places[q];
+            continue;
+        }
+        if (e->coarse)
+            ho_screen_settle(e->kernels, &e->view, &e->reference, &queries, q, s->by_row.labels,
+                             s->need);
+        ho_voters voters = {list->nearest, list->count, e->reference.rows, &s->by_row};
         const size_t entry = e->first_entry + places[q];
-        const int64_t row_loss = judge(e, &n, entry, tally);
+        const int64_t row_loss = judge(e, &voters, entry, s->tallies + worker * s->tally_stride);
         if (e->may_stop)
             e->workspace->ease[entry] = 0.95 * e->workspace->ease[entry] - (double)row_loss - 1;
-        loss += row_loss;
+        *loss += row_loss;
+    }
+    return HO_OK;
+}
+
+static ho_status score_block(void *context, size_t index, size_t worker)
+{
+    evaluation *e = context;
+    const size_t end = ho_min((index + 1) * e->block, e->n_places), half = e->kernels->tile / 2;
+    const size_t most = e->tree ? e->block : ho_queries_at_once(e->kernels, &e->reference);
+    int64_t loss = 0;
+    for (size_t first = index * e->block, count; first < end; first += count) {
+        const int64_t left = e->may_stop ? e->allowance - ho_load(&e->loss) : INT64_MAX;
+        if (left < 0) return PAST_ALLOWANCE;
+        count = ho_min(left < (int64_t)half * HO_MEAN_STAKE && !e->tree && most == 2 * half ? half
+                                                                                            : most,
+                       end - first);
+        HO_TRY(score_some(e, first, count, worker, &loss));
+        if (e->may_stop) ho_fetch_add(&e->loss, loss), loss = 0;
     }
     return ho_fetch_add(&e->loss, loss) + loss > e->allowance ? PAST_ALLOWANCE : HO_OK;
 }
@@ -190,55 +133,38 @@ static void put_hard_rows_first(const ho_fitness_config *config, ho_workspace *w
                    w->order + first); /* spills into the next */
 }
 
-static ho_status learn_fold(evaluation *e, ho_team team)
-{
-    const ho_fitness_config *config = &e->scorer->config;
-    const ho_kernels *kernels = e->scorer->columns.kernels;
-    e->train = e->fold->train;
-    if (config->model == HO_KNN)
-        return ho_pack_reference(kernels, e->coarse ? e->coarse : &e->view, e->train,
-                                 e->fold->n_train, config->groups, team, &e->workspace->columns,
-                                 &e->reference);
-    const ho_training training = {kernels,
-                                  &e->view,
-                                  e->train,
-                                  e->fold->n_train,
-                                  config->matrix_bytes,
-                                  team,
-                                  &e->workspace->columns,
-                                  &e->workspace->forest};
-    double *costs;
-    HO_TRY(ho_path_costs(&training, config->labels, &costs));
-    return ho_pack_by_cost(&training, costs, &e->reference, &e->train);
-}
-
-static ho_status label_reference(evaluation *e)
-{
-    const size_t n = e->reference.n_rows;
-    const int32_t *labels = e->scorer->config.labels, *train = e->train;
-    float *copy = ho_reserve(&e->workspace->labels, n + 1, sizeof *copy);
-    if (!copy) return HO_ERR_MEMORY;
-    *copy++ = -1;
-    for (size_t i = 0; i < n; i++) copy[i] = (float)labels[train[i]];
-    e->labels = copy;
-    return HO_OK;
-}
-
 static bool same_training(const ho_fold *known, const ho_fold *fold)
 {
     return known && known->train == fold->train && known->n_train == fold->n_train;
 }
 
+static ho_status learn_fold(evaluation *e, ho_team team)
+{
+    const ho_fitness_config *config = &e->scorer->config;
+    const ho_view *view = e->coarse ? e->coarse : &e->view;
+    const bool known = same_training(e->learnt, e->fold);
+    e->learnt = e->fold;
+    if (known && e->reference.view.coding == view->coding) return HO_OK;
+    if (config->model == HO_KNN)
+        return ho_refer_to(view, e->fold->train, e->fold->n_train, config->groups, team,
+                           &e->workspace->reference, &e->reference);
+    const ho_training training = {e->kernels,
+                                  &e->view,
+                                  e->coarse,
+                                  e->fold->train,
+                                  e->fold->n_train,
+                                  config->matrix_bytes,
+                                  team,
+                                  &e->workspace->forest};
+    if (!known) HO_TRY(ho_path_costs(&training, config->labels, &e->costs));
+    return ho_refer_by_cost(&training, view, e->costs, &e->reference);
+}
+
 static ho_status score_places(evaluation *e, ho_team team)
 {
-    if (!same_training(e->learnt, e->fold) ||
-        (e->reference.coding == HO_PAIRS) != (e->coarse != NULL)) {
-        HO_TRY(learn_fold(e, team));
-        if (e->scorer->config.metric < HO_R2) HO_TRY(label_reference(e));
-        e->learnt = e->fold;
-    }
-    return ho_for(team, ho_ceil_div(e->n_places, e->scorer->columns.kernels->block), score_block,
-                  e);
+    HO_TRY(learn_fold(e, team));
+    e->block = e->tree ? e->kernels->flock : e->kernels->block;
+    return ho_for(team, ho_ceil_div(e->n_places, e->block), score_block, e);
 }
 
 static ho_status consult_tree(evaluation *e, ho_team team)
@@ -260,8 +186,7 @@ static ho_status score_fold(evaluation *e, ho_team team, const ho_view *coarse)
     e->n_places = e->fold->n_test;
     e->coarse = coarse;
     e->tree = NULL;
-    if (config->model == HO_KNN &&
-        ho_kdtree_suits(e->scorer->columns.kernels, &e->view, e->fold, config->k))
+    if (config->model == HO_KNN && ho_kdtree_suits(e->kernels, &e->view, e->fold, config->k))
         HO_TRY(consult_tree(e, team));
     ho_store(&e->n_unsettled, 0);
     HO_TRY(score_places(e, team));
@@ -275,81 +200,111 @@ static ho_status score_fold(evaluation *e, ho_team team, const ho_view *coarse)
 
 static bool worth_screening(const evaluation *e)
 {
-    if (!wants_score(e->request) || !ho_screen_suits(&e->scorer->screen, &e->view)) return false;
+    const ho_scorer *s = e->scorer;
+    if (!wants_score(e->request) || !ho_screen_covers(&s->screen, &e->view) ||
+        e->view.n_columns < s->fewest_to_screen)
+        return false;
     if (e->workspace->screen_rests == 0) return true;
     e->workspace->screen_rests--;
     return false;
 }
 
-static double score_entries(const ho_scorer *scorer, const ho_workspace *w, size_t first, size_t n,
-                            int64_t loss)
+/* Scores n entries that have been filed, or whose losses are `loss` out of `worst`. */
+static ho_status score_entries(const ho_scorer *s, ho_workspace *w, size_t first, size_t n,
+                               int64_t loss, int64_t worst, double *score)
 {
-    const ho_fitness_config *config = &scorer->config;
-    const int64_t worst = (int64_t)n * FULL_LOSS;
-    if (sums_row_losses(config->metric)) return (double)(worst - loss) / (double)worst;
-    if (config->metric >= HO_R2)
-        return ho_score_numbers(config->metric, scorer->true_targets + first, w->estimates + first,
-                                n);
-    const int32_t *truth = scorer->true_labels + first;
-    if (config->metric == HO_ROC_AUC)
-        return ho_score_votes(truth, w->votes + first * config->k, n, config->k, config->n_classes,
-                              w->counts);
-    return ho_score_labels(config->metric, truth, w->votes + first, n, config->n_classes,
-                           w->counts);
+    const ho_fitness_config *c = &s->config;
+    const ho_truth truth = ho_truth_from(&s->by_entry, first);
+    if (s->scoring == HO_BY_PREDICTIONS)
+        return ho_score_predictions(c->metric, &truth,
+                                    w->predictions + first * ho_n_outputs(&truth), n, &w->scoring,
+                                    score);
+    if (s->scoring == HO_BY_LOSSES)
+        *score = (double)(worst - loss) / (double)worst;
+    else if (s->scoring == HO_BY_VOTES)
+        *score =
+            ho_score_votes(truth.labels, w->votes + first * c->k, n, c->k, c->n_classes, w->counts);
+    else
+        *score =
+            ho_score_labels(c->metric, truth.labels, w->votes + first, n, c->n_classes, w->counts);
+    return HO_OK;
 }
 
-ho_status ho_evaluate(const ho_scorer *scorer, ho_workspace *workspace, ho_team team,
-                      ho_request *request)
+static int64_t stakes_of(const ho_scorer *s, size_t fold)
 {
-    const ho_fitness_config *config = &scorer->config;
-    evaluation e = {
-        .scorer = scorer, .workspace = workspace, .pool = team.pool, .request = request};
-    HO_TRY(ho_view_columns(&scorer->columns, request->mask, &workspace->columns, &e.view));
-    e.may_stop = request->floor > 0 && sums_row_losses(config->metric);
-    if (e.may_stop) put_hard_rows_first(config, workspace);
+    return s->fold_stakes ? s->fold_stakes[fold] : 0;
+}
 
-    bool screened = worth_screening(&e);
-    const double share = (screened ? ho_screen_share(&e.view) : 1) * (e.may_stop ? 0.6 : 1);
-    if (!team.alone) team = ho_team_for(team.pool, share * scorer->n_pairs * e.view.pair_seconds);
-    if (ho_matrix_suits(&scorer->matrix, &e.view, share)) {
-        HO_TRY(ho_matrix_measure(&scorer->matrix, team, &workspace->matrix, &e.view));
-        screened = false;
-    }
-    ho_view coarse;
-    if (screened) HO_TRY(ho_screen_view(&scorer->screen, &e.view, &workspace->coarse, &coarse));
-
+static ho_status score_folds(evaluation *e, ho_team team, const ho_view *coarse,
+                             ho_request *request)
+{
+    const ho_scorer *s = e->scorer;
+    const ho_fitness_config *c = &s->config;
+    ho_workspace *w = e->workspace;
     double ceiling = 1; /* the score if every row still to come is right */
     int64_t total_loss = 0;
-    for (size_t f = 0; f < config->n_folds; e.first_entry += config->folds[f++].n_test) {
-        e.fold = &config->folds[f];
-        const size_t diluted_by =
-            config->pooled ? scorer->n_entries : config->n_folds * e.fold->n_test;
-        const double loss_per_score = (double)diluted_by * (double)FULL_LOSS;
-        e.allowance =
-            e.may_stop
-                ? (int64_t)ho_clamp((ceiling - request->floor) * loss_per_score + 1, -1, 0x1p62)
-                : INT64_MAX;
-        ho_store(&e.loss, 0);
+    for (size_t f = 0; f < c->n_folds; e->first_entry += c->folds[f++].n_test) {
+        e->fold = &c->folds[f];
+        const double loss_per_score = c->pooled ? (double)stakes_of(s, c->n_folds)
+                                                : (double)c->n_folds * (double)stakes_of(s, f);
+        const double spare = (ceiling - request->floor) * loss_per_score + 1;
+        e->allowance = e->may_stop ? (int64_t)ho_clamp(spare, -1, 0x1p62) : INT64_MAX;
+        ho_store(&e->loss, 0);
 
         if (f > 0) HO_TRY(ho_pool_poll(team.pool, team.worker));
-        const ho_status status =
-            e.allowance < 0 ? PAST_ALLOWANCE : score_fold(&e, team, screened ? &coarse : NULL);
-        const int64_t loss = ho_load(&e.loss);
-        ceiling -= (double)loss / loss_per_score;
+        const ho_status status = e->allowance < 0 ? PAST_ALLOWANCE : score_fold(e, team, coarse);
+        const int64_t loss = ho_load(&e->loss);
+        if (loss > 0) ceiling -= (double)loss / loss_per_score;
         if (status == PAST_ALLOWANCE) {
             request->score = ceiling;
             request->bounded = true;
             return HO_OK;
         }
         HO_TRY(status);
+        if (!wants_score(request)) continue;
         total_loss += loss;
-        if (!config->pooled && wants_score(request))
-            workspace->fold_scores[f] =
-                score_entries(scorer, workspace, e.first_entry, e.fold->n_test, loss);
+        if (c->metric == HO_NEG_LOG_LOSS || c->metric == HO_D2_LOG_LOSS)
+            ho_smooth_votes(&s->by_row, e->fold, c->k, w->counts,
+                            w->predictions + e->first_entry * c->n_classes);
+        if (!c->pooled)
+            HO_TRY(score_entries(s, w, e->first_entry, e->fold->n_test, loss, stakes_of(s, f),
+                                 &w->fold_scores[f]));
     }
-    if (wants_score(request))
-        request->score = config->pooled
-                             ? score_entries(scorer, workspace, 0, scorer->n_entries, total_loss)
-                             : ho_mean_of_folds(workspace->fold_scores, config->n_folds);
+    if (!wants_score(request)) return HO_OK;
+    if (c->pooled)
+        return score_entries(s, w, 0, s->n_entries, total_loss, stakes_of(s, c->n_folds),
+                             &request->score);
+    request->score = ho_mean_of_folds(w->fold_scores, c->n_folds);
     return HO_OK;
+}
+
+ho_status ho_evaluate(const ho_scorer *scorer, ho_workspace *workspace, ho_team team,
+                      ho_request *request)
+{
+    evaluation e = {.scorer = scorer,
+                    .kernels = scorer->columns.kernels,
+                    .workspace = workspace,
+                    .pool = team.pool,
+                    .request = request};
+    HO_TRY(ho_view_columns(&scorer->columns, request->mask, &workspace->columns, &e.view));
+    e.may_stop = request->floor > 0 && scorer->scoring == HO_BY_LOSSES;
+    if (e.may_stop && request->floor > 1) {
+        request->score = 1;
+        request->bounded = true;
+        return HO_OK;
+    }
+    if (e.may_stop) put_hard_rows_first(&scorer->config, workspace);
+
+    bool screened = worth_screening(&e);
+    const double share = (screened ? 0.55 : 1) * (e.may_stop ? 0.6 : 1);
+    if (!team.alone) team = ho_team_for(team.pool, share * scorer->n_pairs * e.view.pair_seconds);
+    if (ho_matrix_suits(&scorer->matrix, &e.view, share)) {
+        HO_TRY(ho_matrix_measure(&scorer->matrix, team, &workspace->matrix, &e.view));
+        screened = false;
+    }
+    ho_view coarse;
+    if (screened)
+        HO_TRY(ho_screen_view(&scorer->screen, workspace->columns.chosen, e.view.n_columns, team,
+                              &workspace->coarse, &coarse));
+    return score_folds(&e, team, screened ? &coarse : NULL, request);
 }

@@ -14,13 +14,12 @@ struct ho_forest {
     ho_isa isa_cap;
     ho_forest_space space;
     ho_reference reference;
-    const int32_t *sorted_rows;
 };
 
 static ho_status open_table(whole_table *whole, const ho_table *table, ho_isa isa_cap)
 {
-    HO_TRY(
-        ho_columns_setup(&whole->columns, &whole->arena, table, table->n_columns, NULL, isa_cap));
+    HO_TRY(ho_columns_setup(&whole->columns, &whole->arena, table, table->n_columns, NULL, NULL,
+                            isa_cap));
     whole->rows = ho_take(&whole->arena, table->n_rows, sizeof(int32_t));
     if (!whole->rows) return HO_ERR_MEMORY;
     for (size_t i = 0; i < table->n_rows; i++) whole->rows[i] = (int32_t)i;
@@ -36,9 +35,13 @@ static void close_table(whole_table *whole)
 static ho_training training_of(ho_forest *f, size_t matrix_bytes, ho_team team)
 {
     whole_table *known = &f->known;
-    return (ho_training){
-        known->columns.kernels, &known->view, known->rows,   known->columns.table.n_rows,
-        matrix_bytes,           team,         &known->space, &f->space};
+    return (ho_training){.kernels = known->columns.kernels,
+                         .view = &known->view,
+                         .rows = known->rows,
+                         .n_rows = known->columns.table.n_rows,
+                         .matrix_bytes = matrix_bytes,
+                         .team = team,
+                         .space = &f->space};
 }
 
 void ho_forest_free(ho_forest *forest)
@@ -70,7 +73,7 @@ static ho_status plant(ho_forest *f, const ho_table *table, const float *costs, 
     if (!keys) return HO_ERR_MEMORY;
     for (size_t i = 0; i < table->n_rows; i++) keys[i] = costs[i];
     const ho_training training = training_of(f, 0, ho_alone(pool, 0));
-    return ho_pack_by_cost(&training, keys, &f->reference, &f->sorted_rows);
+    return ho_refer_by_cost(&training, &f->known.view, keys, &f->reference);
 }
 
 ho_status ho_forest_new(const ho_table *table, const float *costs, ho_isa isa_cap, ho_pool *pool,
@@ -105,10 +108,11 @@ static ho_status classify_block(void *context, size_t index, size_t worker)
                           .rows = c->asked.rows + first,
                           .count = ho_min(kernels->block, n_rows - first),
                           .k = 1};
-    HO_TRY(ho_find_nearest(kernels, &c->forest->reference, &queries, c->pool, worker));
+    HO_TRY(ho_find_nearest(kernels, &c->forest->reference, &queries, ho_alone(c->pool, worker)));
     for (size_t q = 0; q < queries.count; q++) /* all at an infinite distance is a tie */
         c->winners[first + q] =
-            c->forest->sorted_rows[queries.neighbors[q] < 0 ? 0 : (size_t)queries.neighbors[q]];
+            c->forest->reference
+                .rows[queries.lists[q].count ? ho_row_of(queries.lists[q].nearest[0]) : 0];
     return HO_OK;
 }
 
@@ -116,12 +120,12 @@ ho_status ho_forest_classify(const ho_forest *forest, const ho_table *queries, h
                              int32_t *winners)
 {
     const ho_reference *known = &forest->reference;
-    if (queries->n_columns != known->n_columns) return HO_ERR_ARGUMENT;
+    if (queries->n_columns != known->view.n_columns) return HO_ERR_ARGUMENT;
     const double n_pairs = (double)known->n_rows * (double)queries->n_rows;
     question c = {.forest = forest, .pool = pool, .winners = winners};
     ho_status status = open_table(&c.asked, queries, forest->isa_cap);
     if (status == HO_OK)
-        status = ho_for(ho_team_for(pool, ho_pair_seconds(n_pairs, known->n_columns)),
+        status = ho_for(ho_team_for(pool, ho_pair_seconds(n_pairs, known->view.n_columns)),
                         ho_ceil_div(queries->n_rows, c.asked.columns.kernels->block),
                         classify_block, &c);
     close_table(&c.asked);

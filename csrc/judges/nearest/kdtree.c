@@ -10,9 +10,11 @@ enum { PACKING_COST = 4 };      /* of gathering a row, in searches of a packed o
 
 bool ho_kdtree_suits(const ho_kernels *kernels, const ho_view *view, const ho_fold *fold, size_t k)
 {
-    if (view->coding != HO_FLOATS || view->n_columns > MOST_COLUMNS) return false;
+    if (view->coding != HO_FLOATS || view->n_plain < view->n_columns ||
+        view->n_columns > MOST_COLUMNS)
+        return false;
     /* The rows that the tree's work for one query is worth; each column doubles its border. */
-    const size_t break_even = kernels->block * (190 + ((30 + 3 * k / 2) << view->n_columns));
+    const size_t break_even = kernels->flock * (190 + ((30 + 3 * k / 2) << view->n_columns));
     return fold->n_test >= FEWEST_QUERIES && fold->n_train >= break_even;
 }
 
@@ -27,7 +29,7 @@ void ho_kd_space_free(ho_kd_space *space)
     ho_buffer_free(&space->positions);
     ho_buffer_free(&space->rows);
     ho_buffer_free(&space->marks);
-    ho_column_space_free(&space->columns);
+    ho_reference_space_free(&space->reference);
 }
 
 HO_INLINE float *box_of(const ho_kdtree *tree, size_t node)
@@ -187,9 +189,9 @@ static ho_status search_among(const search *s, const uint32_t *positions, size_t
     if (!rows) return HO_ERR_MEMORY;
     for (size_t i = 0; i < count; i++) rows[i] = s->tree->train[positions[i]];
     ho_reference reference;
-    HO_TRY(ho_pack_reference(s->kernels, s->tree->view, rows, count, s->queries->group_of_row,
-                             s->team, &s->space->columns, &reference));
-    return ho_find_nearest(s->kernels, &reference, s->queries, s->team.pool, s->team.worker);
+    HO_TRY(ho_refer_to(s->tree->view, rows, count, s->queries->group_of_row, s->team,
+                       &s->space->reference, &reference));
+    return ho_find_nearest(s->kernels, &reference, s->queries, s->team);
 }
 
 /* The k-th distances among the rows of the queries' own leaves, which the true ones cannot pass. */
@@ -197,14 +199,14 @@ static ho_status find_radii(search *s)
 {
     const ho_kdtree *tree = s->tree;
     const ho_queries *queries = s->queries;
-    const size_t block = s->kernels->block, margin = 2 * queries->k;
+    const size_t block = s->kernels->flock, margin = 2 * queries->k;
     const size_t first = tree->nodes[leaf_of(tree, queries->rows[0])].first;
     const size_t end = tree->nodes[leaf_of(tree, queries->rows[queries->count - 1])].end;
     const size_t from = first - ho_min(first, margin), to = ho_min(end + margin, tree->n_rows);
     HO_TRY(search_among(s, tree->order + from, ho_min(to - from, s->most_marked)));
     for (size_t lane = 0; lane < block; lane++) {
         const size_t q = ho_min(lane, queries->count - 1);
-        s->radius[lane] = queries->distances[(queries->k - 1) * block + q];
+        s->radius[lane] = queries->lists[q].count < queries->k ? INFINITY : queries->lists[q].limit;
         for (size_t c = 0; c < tree->view->n_columns; c++)
             s->points[c * block + lane] = tree->view->columns[c][queries->rows[q]];
     }
@@ -254,12 +256,11 @@ ho_status ho_kdtree_nearest(const ho_kdtree *tree, const ho_kernels *kernels,
     s.marks += n_groups;
 
     HO_TRY(find_radii(&s));
-    if (!mark_rows(&s, 1))
-        return ho_find_nearest(kernels, whole, queries, alone.pool, alone.worker);
+    if (!mark_rows(&s, 1)) return ho_find_nearest(kernels, whole, queries, alone);
     list_marked(&s, n_groups, positions);
     HO_TRY(search_among(&s, positions, s.n_marked));
-    for (size_t i = 0; i < queries->k * kernels->block; i++)
-        if (queries->neighbors[i] >= 0)
-            queries->neighbors[i] = (float)positions[(size_t)queries->neighbors[i]];
+    for (ho_shortlist *list = queries->lists; list < queries->lists + queries->count; list++)
+        for (ho_neighbor *each = list->nearest; each < list->nearest + list->count; each++)
+            *each = ho_neighbor_at(ho_distance_of(*each), positions[ho_row_of(*each)]);
     return HO_OK;
 }

@@ -4,7 +4,7 @@
 #ifndef HO_KDTREE_H
 #define HO_KDTREE_H
 
-#include "judges/nearest/columns.h"
+#include "judges/nearest/reference.h"
 
 typedef struct {
     uint32_t first, end; /* its rows, in `order` */
@@ -27,7 +27,7 @@ typedef struct {
 /* One worker's scratch. */
 typedef struct {
     ho_buffer positions, rows, marks;
-    ho_column_space columns;
+    ho_reference_space reference;
 } ho_kd_space;
 
 bool ho_kdtree_suits(const ho_kernels *kernels, const ho_view *view, const ho_fold *fold, size_t k);
@@ -38,7 +38,7 @@ void ho_kd_space_free(ho_kd_space *space);
 /* The places of the fold's test rows, with close rows together; NULL if memory is short. */
 const size_t *ho_kdtree_order(ho_kdtree *tree, const ho_fold *fold);
 
-/* As ho_find_nearest, where `whole` is all the rows of the tree, packed. */
+/* As ho_find_nearest, where `whole` is all the rows of the tree, for up to a flock of queries. */
 ho_status ho_kdtree_nearest(const ho_kdtree *tree, const ho_kernels *kernels,
                             const ho_reference *whole, ho_queries *queries, ho_kd_space *space,
                             ho_team alone);

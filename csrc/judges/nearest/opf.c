@@ -6,9 +6,11 @@
 
 void ho_forest_space_free(ho_forest_space *space)
 {
-    ho_buffer *buffers[] = {&space->nodes, &space->order, &space->sorted_rows, &space->sorted_costs,
-                            &space->workspace};
+    ho_buffer *buffers[] = {&space->nodes,        &space->order,    &space->sorted_rows,
+                            &space->sorted_costs, &space->frontier, &space->matrix,
+                            &space->edges};
     for (size_t i = 0; i < HO_COUNT(buffers); i++) ho_buffer_free(buffers[i]);
+    ho_reference_space_free(&space->reference);
 }
 
 HO_INLINE void offer(double *cost, int32_t to, int32_t from, double weight)
@@ -27,7 +29,10 @@ ho_status ho_path_costs(const ho_training *t, const int32_t *labels, double **co
     if (!cost) return HO_ERR_MEMORY;
     int32_t *order = (int32_t *)(cost + n), *parent = order + n;
     float *weight = (float *)(parent + n);
-    HO_TRY(ho_spanning_tree(t, order, parent, weight));
+    const ho_spanning_tree tree = {order, parent, weight};
+    bool grown = false;
+    if (t->coarse) HO_TRY(ho_prim_screened(t, tree, &grown));
+    if (!grown) HO_TRY(ho_prim(t, tree));
 
     bool one_class = true;
     for (size_t i = 0; i < n; i++) cost[i] = INFINITY;
@@ -42,20 +47,21 @@ ho_status ho_path_costs(const ho_training *t, const int32_t *labels, double **co
     return HO_OK;
 }
 
-ho_status ho_pack_by_cost(const ho_training *t, const double *costs, ho_reference *reference,
-                          const int32_t **rows)
+ho_status ho_refer_by_cost(const ho_training *t, const ho_view *view, const double *costs,
+                           ho_reference *reference)
 {
-    const size_t n = t->n_rows, padded = ho_round_up(n, t->kernels->tile);
+    const size_t n = t->n_rows, padded = ho_round_up(n, HO_LINE_STEP);
     size_t *order = ho_reserve(&t->space->order, n, 2 * sizeof *order);
     int32_t *sorted_rows = ho_reserve(&t->space->sorted_rows, n, sizeof *sorted_rows);
-    float *sorted_costs = ho_reserve(&t->space->sorted_costs, padded, sizeof *sorted_costs);
+    float *sorted_costs = ho_reserve(&t->space->sorted_costs, padded, 2 * sizeof *sorted_costs);
     if (!order || !sorted_rows || !sorted_costs) return HO_ERR_MEMORY;
     ho_argsort(costs, n, order);
     for (size_t i = 0; i < n; i++) sorted_rows[i] = t->rows[order[i]];
-    for (size_t i = 0; i < padded; i++) sorted_costs[i] = (float)costs[order[ho_min(i, n - 1)]];
-    HO_TRY(ho_pack_reference(t->kernels, t->view, sorted_rows, n, NULL, t->team, t->columns,
-                             reference));
-    reference->costs = sorted_costs;
-    *rows = sorted_rows;
+    for (size_t i = 0; i < padded; i++) sorted_costs[i] = i < n ? (float)costs[order[i]] : 0;
+    HO_TRY(ho_refer_to(view, sorted_rows, n, NULL, t->team, &t->space->reference, reference));
+    reference->costs = reference->exact_costs = sorted_costs;
+    if (view->coding != HO_PAIRS) return HO_OK;
+    reference->costs += padded;
+    for (size_t i = 0; i < padded; i++) sorted_costs[padded + i] = sorted_costs[i] * view->scale;
     return HO_OK;
 }

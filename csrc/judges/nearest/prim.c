@@ -1,158 +1,128 @@
 /* Prim's method on the complete graph. With few columns, or too many rows for a matrix, each step
- * measures the newest node against those still outside; otherwise it reads a row of the matrix,
+ * measures the newest node against those still outside; otherwise it reads a line of the matrix,
  * which tiles compute faster. Both give the same tree. */
+#include "judges/nearest/matrix.h"
 #include "judges/nearest/opf.h"
 
-#include <math.h>
+enum { MOST_COLUMNS_TO_STREAM = 24, MOST_SLICES = 64, VALUES_IN_SLICE = 1 << 15 };
 
-enum { MOST_COLUMNS_TO_STREAM = 48, MOST_SLICES = 64, VALUES_IN_SLICE = 1 << 15 };
-
+/* A "place" is a row of the reference. Places keep the order of their nodes. */
 typedef struct {
     const ho_training *training;
     ho_reference reference;
-    float *matrix, *columns, *newest;
-    int32_t *node_at, *place_of;
+    ho_lines_out matrix;
     ho_frontier frontier;
-    size_t n_outside, slice;
+    int32_t *node_at, *rows, newest;
+    float *line;
+    double *spare;
+    size_t slice;
     ho_closest closest[MOST_SLICES];
 } prim;
 
-static ho_status fill_block(void *context, size_t index, size_t worker)
+static ho_status refer_to_places(prim *p, size_t n_places)
 {
-    const prim *p = context;
     const ho_training *t = p->training;
-    const ho_kernels *kernels = t->kernels;
-    /* The longest rows of the triangle first, so that threads finish together. */
-    const size_t first = (ho_ceil_div(t->n_rows, kernels->block) - 1 - index) * kernels->block;
-    const ho_queries queries = {.view = t->view,
-                                .rows = t->rows + first,
-                                .count = ho_min(kernels->block, t->n_rows - first)};
-    float *scratch = ho_pool_scratch(
-        t->team.pool, worker, kernels->scratch_floats(t->view->n_columns, 1) * sizeof(float));
-    if (!scratch) return HO_ERR_MEMORY;
-    kernels->fill_matrix(&p->reference, &queries, first, p->matrix, p->frontier.stride, scratch);
-    return HO_OK;
+    for (size_t i = n_places; i % HO_LINE_STEP; i++) p->frontier.keys[i] = NAN;
+    return ho_refer_to(t->view, p->rows, n_places, NULL, t->team, &t->space->reference,
+                       &p->reference);
 }
 
 static ho_status set_up(prim *p)
 {
     const ho_training *t = p->training;
-    const size_t n = t->n_rows, n_columns = t->view->n_columns;
-    const size_t stride = ho_round_up(n, HO_PRIM_STEP) + 16; /* off a power of two, for the cache */
-    const bool measured = t->view->coding == HO_MEASURED;
-    const bool stream = !measured && (n_columns <= MOST_COLUMNS_TO_STREAM ||
-                                      ho_product(n, stride * sizeof(float)) > t->matrix_bytes);
-    /* Rows measured elsewhere come one at a time, into a matrix of one row and two of scratch. */
-    const size_t n_lines = 6 + ho_ceil_div(n_columns, stride) +
-                           (measured ? 3
-                            : stream ? n_columns
-                                     : n);
-    float *line = ho_reserve(&t->space->workspace, n_lines, stride * sizeof(float));
-    if (!line) return HO_ERR_MEMORY;
-    float *keys = line, *parents = line + stride, *ids = line + 2 * stride;
-    p->node_at = (int32_t *)(void *)(line + 3 * stride);
-    p->place_of = (int32_t *)(void *)(line + 4 * stride);
-    p->newest = line + 5 * stride;
-    *(stream ? &p->columns : &p->matrix) = line + (6 + ho_ceil_div(n_columns, stride)) * stride;
-    p->frontier = (ho_frontier){keys,      parents,         ids,       p->columns, stride,
-                                n_columns, t->view->coding, p->newest, 0};
-    p->n_outside = n;
-    for (size_t i = 0; i < stride; i++) {
-        keys[i] = INFINITY;
-        parents[i] = p->newest[i] = 0;
-        ids[i] = i < n ? (float)(int32_t)i : INFINITY;
-        p->node_at[i] = p->place_of[i] = (int32_t)i;
-    }
-    if (measured) return t->view->sparse ? ho_sparse_index(t->view->sparse, t->rows, n) : HO_OK;
-    if (!stream) {
-        HO_TRY(ho_pack_reference(t->kernels, t->view, t->rows, n, NULL, t->team, t->columns,
-                                 &p->reference));
-        return ho_for(t->team, ho_ceil_div(n, t->kernels->block), fill_block, p);
-    }
-    for (size_t c = 0; c < n_columns; c++) {
-        float *column = p->columns + c * stride;
-        for (size_t i = 0; i < n; i++) column[i] = t->view->columns[c][t->rows[i]];
-        for (size_t i = n; i < stride; i++) column[i] = 0;
-    }
-    return HO_OK;
+    const size_t n = t->n_rows, stride = ho_stride_for(n);
+    float *room = ho_reserve(&t->space->frontier, 7, stride * sizeof *room);
+    if (!room) return HO_ERR_MEMORY;
+    memset(room, 0, 3 * stride * sizeof *room);
+    p->frontier = (ho_frontier){room, room + stride};
+    p->line = room + 2 * stride;
+    p->node_at = (int32_t *)(void *)(room + 3 * stride);
+    p->rows = memcpy(room + 4 * stride, t->rows, n * sizeof *p->rows);
+    p->spare = (double *)(void *)(room + 5 * stride);
+    for (size_t i = 0; i < n; i++) p->frontier.keys[i] = INFINITY, p->node_at[i] = (int32_t)i;
+    HO_TRY(refer_to_places(p, n));
+    if (t->view->coding == HO_MEASURED || t->view->n_columns <= MOST_COLUMNS_TO_STREAM ||
+        ho_matrix_bytes(t->kernels, n) > t->matrix_bytes)
+        return HO_OK;
+    return ho_fill_matrix(t->kernels, t->view, &p->reference, t->team, &t->space->matrix,
+                          &p->matrix);
 }
 
-/* The last node outside takes the place of the one that joins. */
-static void join(prim *p, int32_t node)
+/* Gives up the places of the nodes in the tree. */
+static ho_status close_ranks(prim *p)
 {
-    ho_frontier *f = &p->frontier;
-    const size_t place = (size_t)p->place_of[node], last = --p->n_outside;
-    f->newest_id = (float)node;
-    f->keys[place] = f->keys[last];
-    f->parents[place] = f->parents[last];
-    f->ids[place] = f->ids[last];
-    f->ids[last] = INFINITY;
-    p->node_at[place] = p->node_at[last];
-    p->place_of[p->node_at[place]] = (int32_t)place;
-    if (p->matrix) {
-        const ho_training *t = p->training;
-        const bool measured = t->view->coding == HO_MEASURED;
-        float *row = p->matrix + (measured ? 0 : (size_t)node * f->stride);
-        if (measured)
-            ho_measure_row(t->view, t->rows[node], t->rows, t->n_rows, row + f->stride, row);
-        for (size_t i = 0; i < last; i++) p->newest[i] = row[p->node_at[i]];
-        return;
+    const ho_frontier f = p->frontier;
+    size_t kept = 0;
+    for (size_t i = 0; i < p->reference.n_rows; i++) {
+        const float key = f.keys[i];
+        f.keys[kept] = key, f.links[kept] = f.links[i];
+        p->node_at[kept] = p->node_at[i], p->rows[kept] = p->rows[i];
+        kept += !isnan(key);
     }
-    for (size_t c = 0; c < f->n_columns; c++) {
-        float *column = p->columns + c * f->stride;
-        p->newest[c] = column[place];
-        column[place] = column[last];
-    }
+    return refer_to_places(p, kept);
 }
 
-static ho_status relax_slice(void *context, size_t index, size_t worker)
+static ho_closest offer_newest(const prim *p, ho_span places)
+{
+    const ho_training *t = p->training;
+    const ho_queries newest = {.view = t->view, .rows = t->rows + p->newest, .count = 1};
+    const float *line = p->line;
+    if (p->matrix.first)
+        line = p->matrix.first + (size_t)p->newest * p->matrix.stride;
+    else if (t->view->coding == HO_MEASURED)
+        ho_look_up_line(&p->reference, *newest.rows, p->spare, p->line);
+    else
+        t->kernels->measure(&p->reference, places, &newest,
+                            (ho_lines_out){p->line + places.first, 0}, false);
+    return t->kernels->relax(p->frontier, places, line, (float)p->newest);
+}
+
+static ho_status offer_to_slice(void *context, size_t index, size_t worker)
 {
     (void)worker;
     prim *p = context;
     const size_t first = index * p->slice;
     p->closest[index] =
-        p->training->kernels->relax(&p->frontier, first, ho_min(first + p->slice, p->n_outside));
+        offer_newest(p, (ho_span){first, ho_min(first + p->slice, p->reference.n_rows)});
     return HO_OK;
 }
 
 static ho_status find_closest(prim *p, ho_closest *closest)
 {
-    const ho_team team = p->training->team;
-    const size_t values = p->n_outside * (p->matrix ? 1 : p->frontier.n_columns + 4);
-    const size_t wanted =
-        team.alone ? 1 : ho_min(ho_pool_size(team.pool), values / VALUES_IN_SLICE);
+    const ho_training *t = p->training;
+    const size_t n = p->reference.n_rows, values = n * (t->view->n_columns + 4);
+    const bool shared = !t->team.alone && !p->matrix.first && t->view->coding != HO_MEASURED;
+    const size_t wanted = shared ? ho_min(ho_pool_size(t->team.pool), values / VALUES_IN_SLICE) : 1;
     if (wanted < 2) {
-        *closest = p->training->kernels->relax(&p->frontier, 0, p->n_outside);
+        *closest = offer_newest(p, (ho_span){0, n});
         return HO_OK;
     }
-    p->slice = ho_round_up(ho_ceil_div(p->n_outside, ho_min(wanted, MOST_SLICES)), HO_PRIM_STEP);
-    const size_t n_slices = ho_ceil_div(p->n_outside, p->slice);
-    HO_TRY(ho_for(team, n_slices, relax_slice, p));
+    p->slice = ho_round_up(ho_ceil_div(n, ho_min(wanted, MOST_SLICES)), HO_LINE_STEP);
+    const size_t n_slices = ho_ceil_div(n, p->slice);
+    HO_TRY(ho_for(t->team, n_slices, offer_to_slice, p));
     *closest = p->closest[0];
-    for (size_t i = 1; i < n_slices; i++) {
-        const ho_closest other = p->closest[i];
-        if (other.key < closest->key || (other.key == closest->key && other.id < closest->id))
-            *closest = other;
-    }
+    for (size_t i = 1; i < n_slices; i++)
+        if (p->closest[i].key < closest->key) *closest = p->closest[i];
     return HO_OK;
 }
 
-ho_status ho_spanning_tree(const ho_training *training, int32_t *order, int32_t *parent,
-                           float *weight)
+ho_status ho_prim(const ho_training *training, ho_spanning_tree tree)
 {
     prim p = {.training = training};
     HO_TRY(set_up(&p));
-    order[0] = parent[0] = 0;
-    weight[0] = 0;
-    for (size_t i = 1; i < training->n_rows; i++) {
-        if (i % 32 == 0) HO_TRY(ho_pool_poll(training->team.pool, training->team.worker));
-        join(&p, order[i - 1]);
-        ho_closest closest;
+    ho_closest closest = {0, 0};
+    for (size_t i = 0;; i++) {
+        const size_t place = (size_t)(int32_t)closest.place, n_outside = training->n_rows - i - 1;
+        p.newest = tree.order[i] = p.node_at[place];
+        tree.parent[i] = (int32_t)p.frontier.links[place];
+        tree.weight[i] = closest.key;
+        p.frontier.keys[place] = NAN;
+        if (n_outside == 0) return HO_OK;
+        if (i % 128 == 127) HO_TRY(ho_pool_poll(training->team.pool, training->team.worker));
+        if (!p.matrix.first && n_outside % HO_LINE_STEP == 0 &&
+            8 * n_outside <= 7 * p.reference.n_rows)
+            HO_TRY(close_ranks(&p));
         HO_TRY(find_closest(&p, &closest));
-        if (!(closest.id < INFINITY)) return HO_ERR_ARGUMENT; /* the table holds NaN */
-        order[i] = (int32_t)closest.id;
-        parent[i] = (int32_t)p.frontier.parents[p.place_of[order[i]]];
-        weight[i] = closest.key;
+        if (!(closest.place < INFINITY)) return HO_ERR_ARGUMENT; /* the table holds NaN */
     }
-    return HO_OK;
 }

@@ -1,7 +1,7 @@
 /* A scorer's life, and how it shares a batch of masks among threads. */
 #include "judges/nearest/scorer.h"
 
-#include <math.h>
+#include "judges/validation.h"
 
 static bool rows_in_range(const int32_t *rows, size_t count, size_t n_rows)
 {
@@ -10,16 +10,20 @@ static bool rows_in_range(const int32_t *rows, size_t count, size_t n_rows)
     return inside;
 }
 
+static ho_truth truth_by_row(const ho_fitness_config *c)
+{
+    return ho_scores_values(c->metric) ? (ho_truth){NULL, 0, c->targets, c->weights}
+                                       : (ho_truth){c->labels, c->n_classes, NULL, c->weights};
+}
+
 static bool well_formed(const ho_fitness_config *c)
 {
     const size_t n_rows = c->table.n_rows;
+    const ho_truth truth = truth_by_row(c);
     if (c->n_folds == 0 || c->k == 0 || c->k > HO_MAX_ROWS || c->n_classes > HO_MAX_ROWS ||
-        c->metric > HO_NEG_MSE)
+        !ho_truth_suits(&truth, n_rows, c->metric == HO_NEIGHBORS ? HO_ACCURACY : c->metric))
         return false;
-    if (c->model != HO_KNN && (c->k != 1 || c->groups || c->metric >= HO_R2)) return false;
-    if (c->metric >= HO_R2 ? !c->targets
-                           : !c->labels || !rows_in_range(c->labels, n_rows, c->n_classes))
-        return false;
+    if (c->model != HO_KNN && (c->k != 1 || c->groups || ho_scores_values(c->metric))) return false;
     if (c->groups && !rows_in_range(c->groups, n_rows, HO_MAX_ROWS)) return false;
     size_t n_entries = 0;
     for (size_t f = 0; f < c->n_folds; f++) {
@@ -32,43 +36,84 @@ static bool well_formed(const ho_fitness_config *c)
     return true;
 }
 
+static void set_stakes(ho_scorer *s, size_t first, size_t n)
+{
+    double mean = 0;
+    for (size_t i = first; i < first + n; i++) mean += ho_weight(&s->by_entry, i);
+    mean /= (double)n;
+    for (size_t i = first; mean > 0 && i < first + n; i++)
+        s->stakes[i] = (int64_t)(ho_weight(&s->by_entry, i) / mean * (double)HO_MEAN_STAKE + 0.5);
+}
+
+static ho_status list_stakes(ho_scorer *s)
+{
+    const ho_fitness_config *c = &s->config;
+    s->stakes = ho_take(&s->arena, s->n_entries, sizeof *s->stakes);
+    s->fold_stakes = ho_take(&s->arena, c->n_folds + 1, sizeof *s->fold_stakes);
+    if (s->arena.failed) return HO_ERR_MEMORY;
+    if (c->pooled) set_stakes(s, 0, s->n_entries);
+    for (size_t f = 0, first = 0; f < c->n_folds; first += c->folds[f++].n_test) {
+        if (!c->pooled) set_stakes(s, first, c->folds[f].n_test);
+        for (size_t i = 0; i < c->folds[f].n_test; i++) s->fold_stakes[f] += s->stakes[first + i];
+        s->fold_stakes[c->n_folds] += s->fold_stakes[f];
+    }
+    return HO_OK;
+}
+
+static ho_scoring scoring_of(const ho_fitness_config *c)
+{
+    if (c->metric <= HO_NEIGHBORS) return HO_BY_LOSSES;
+    if (c->weights || c->metric > HO_ROC_AUC) return HO_BY_PREDICTIONS;
+    return c->metric == HO_ROC_AUC ? HO_BY_VOTES : HO_BY_WINNERS;
+}
+
+static ho_need need_of(const ho_fitness_config *c)
+{
+    if (c->model == HO_OPF) return HO_WINNER;
+    if (c->weights || c->metric == HO_NEIGHBORS || ho_scores_values(c->metric))
+        return HO_DISTANCES; /* or the order of a sum of floats */
+    return c->metric <= HO_OPF_ACCURACY ? HO_WINNER : HO_LABELS;
+}
+
+/* The screen halves the arithmetic on each column. That must repay its longer lists, making its
+ * columns, and measuring the k nearest again where their distances are needed. */
+static ho_status set_up_screen(ho_scorer *s)
+{
+    const ho_fitness_config *c = &s->config;
+    const double n_train = (double)c->folds[0].n_train;
+    const double saved = 1 - 8 * (double)c->table.n_rows / s->n_pairs -
+                         (s->need == HO_DISTANCES ? 90 * (double)c->k / n_train : 0);
+    if (saved <= 0) return HO_OK;
+    s->fewest_to_screen = (size_t)((4 + 2000 / n_train) / saved);
+    return s->columns.n_spanned < s->fewest_to_screen
+               ? HO_OK
+               : ho_screen_setup(&s->screen, &s->arena, &s->columns);
+}
+
 static ho_status set_up(ho_scorer *s, const ho_fitness_config *config)
 {
     ho_arena *arena = &s->arena;
     HO_TRY(ho_columns_setup(&s->columns, arena, &config->table, config->n_features, config->spans,
-                            config->isa_cap));
+                            config->levels, config->isa_cap));
     if (!well_formed(config) || s->n_threads == 0) return HO_ERR_ARGUMENT;
     s->config = *config;
+    s->by_row = truth_by_row(config);
+    s->scoring = scoring_of(config);
+    s->need = need_of(config);
     for (size_t f = 0; f < config->n_folds; f++) {
         const double n_train = (double)config->folds[f].n_train;
         s->n_entries += config->folds[f].n_test;
         s->n_pairs +=
             n_train * ((double)config->folds[f].n_test + (config->model == HO_OPF ? n_train : 0));
     }
-    const bool regression = config->metric >= HO_R2;
-    s->true_labels = ho_take(arena, regression ? 0 : s->n_entries, sizeof(int32_t));
-    s->true_targets = ho_take(arena, regression ? s->n_entries : 0, sizeof(double));
     s->workspaces = ho_take(arena, s->n_threads, sizeof(ho_workspace));
-    s->tally_stride =
-        ho_round_up(config->n_classes, 32); /* threads keep to their own cache lines */
-    s->tallies = ho_take(arena, s->n_threads, ho_product(s->tally_stride, sizeof(uint32_t)));
+    s->tally_stride = ho_round_up(config->n_classes, 16); /* threads keep to their cache lines */
+    s->tallies = ho_take(arena, s->n_threads, ho_product(s->tally_stride, sizeof(double)));
     if (arena->failed) return HO_ERR_MEMORY;
-    for (size_t f = 0, entry = 0; f < config->n_folds; f++) {
-        for (size_t i = 0; i < config->folds[f].n_test; i++, entry++) {
-            const int32_t row = config->folds[f].test[i];
-            if (regression)
-                s->true_targets[entry] = config->targets[row];
-            else
-                s->true_labels[entry] = config->labels[row];
-        }
-    }
+    HO_TRY(ho_truth_by_entry(&s->by_row, config->folds, config->n_folds, arena, &s->by_entry));
+    if (s->scoring == HO_BY_LOSSES) HO_TRY(list_stakes(s));
     HO_TRY(ho_matrix_setup(&s->matrix, arena, s->columns.kernels, config));
-    const bool only_votes =
-        config->model == HO_KNN && !regression && config->metric != HO_NEIGHBORS;
-    const bool few_queries =
-        s->n_entries < 64 * config->n_folds; /* packing would outweigh the gain */
-    return only_votes && !few_queries ? ho_screen_setup(&s->screen, arena, &s->columns, config->k)
-                                      : HO_OK;
+    return set_up_screen(s);
 }
 
 ho_status ho_scorer_new(const ho_fitness_config *config, size_t n_threads, ho_scorer **out)
@@ -92,7 +137,8 @@ void ho_scorer_free(ho_scorer *scorer)
     for (size_t i = 0; scorer->workspaces && i < scorer->n_threads; i++) {
         ho_column_space_free(&scorer->workspaces[i].columns);
         ho_buffer_free(&scorer->workspaces[i].coarse);
-        ho_buffer_free(&scorer->workspaces[i].labels);
+        ho_buffer_free(&scorer->workspaces[i].scoring);
+        ho_reference_space_free(&scorer->workspaces[i].reference);
         ho_buffer_free(&scorer->workspaces[i].matrix);
         ho_forest_space_free(&scorer->workspaces[i].forest);
         ho_kdtree_free(&scorer->workspaces[i].tree);
@@ -106,9 +152,10 @@ static ho_status open_workspace(const ho_scorer *scorer, ho_workspace *w)
 {
     if (w->arena.last) return HO_OK;
     const ho_fitness_config *c = &scorer->config;
-    const size_t n = scorer->n_entries, votes = c->metric == HO_ROC_AUC ? c->k : 1;
+    const size_t n = scorer->n_entries, votes = scorer->scoring == HO_BY_VOTES ? c->k : 1;
     w->votes = ho_take(&w->arena, n, votes * sizeof(int32_t));
-    w->estimates = ho_take(&w->arena, n, sizeof(double));
+    w->predictions = ho_take(&w->arena, scorer->scoring == HO_BY_PREDICTIONS ? n : 0,
+                             ho_n_outputs(&scorer->by_row) * sizeof(double));
     w->counts = ho_take(&w->arena, c->n_classes, (2 * votes + 3) * sizeof(double));
     w->fold_scores = ho_take(&w->arena, c->n_folds, sizeof(double));
     w->order = ho_take(&w->arena, n, 2 * sizeof(size_t));

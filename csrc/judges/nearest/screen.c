@@ -1,139 +1,186 @@
 #include "judges/nearest/screen.h"
 
-#include <math.h>
+/* Rows this far apart in one band, rounding included, have half a squared distance under 2^31. */
+#define FARTHEST 65000.0
+enum { BAND_WORDS = HO_BAND - 1, MOST_COLUMNS = 100000 };
 
-/* Rows up to this long, rounding included, are under 2^31 apart in squared distance. */
-#define LONGEST_ROW 23000.0
-enum { MOST_COLUMNS = 100000 };
-
-typedef void (*column_job)(const float *column, size_t offset, size_t n_rows, void *context);
-
-static void each_column(const ho_columns *columns, column_job job, void *context)
+/* Gives the columns of numbers that a mask can choose their places, and returns their number. */
+static size_t place_columns(const ho_columns *columns, uint32_t *place_of)
 {
-    const size_t n_rows = columns->table.n_rows;
+    uint32_t count = 0;
     for (size_t f = 0; f < columns->n_features; f++) {
         const size_t end = columns->spans ? (size_t)columns->spans[2 * f + 1] : f + 1;
         for (size_t c = columns->spans ? (size_t)columns->spans[2 * f] : f; c < end; c++)
-            job(columns->table.values + c * n_rows, c * n_rows, n_rows, context);
+            if (!place_of[c] && !(columns->levels && columns->levels[c])) place_of[c] = ++count;
     }
+    return count;
 }
 
-static void add_squares(const float *column, size_t offset, size_t n_rows, void *context)
+/* Finds the middle of each column, and returns a bound on the squared distances in one band. */
+static double survey(const ho_table *table, const uint32_t *place_of, float *middles, double *norms)
 {
-    (void)offset;
-    double *norms = context;
-    for (size_t i = 0; i < n_rows; i++) norms[i] += (double)column[i] * column[i];
+    double widest = 0, longest = 0;
+    for (size_t c = 0; c < table->n_columns; c++) {
+        if (!place_of[c]) continue;
+        const float *column = table->values + c * table->n_rows;
+        float lowest = column[0], highest = column[0];
+        for (size_t i = 0; i < table->n_rows; i++) {
+            lowest = column[i] < lowest ? column[i] : lowest;
+            highest = column[i] > highest ? column[i] : highest;
+        }
+        const double middle = middles[place_of[c]] = lowest / 2 + highest / 2;
+        for (size_t i = 0; i < table->n_rows; i++)
+            norms[i] += (column[i] - middle) * (column[i] - middle);
+        widest = fmax(widest, fmax(highest - middle, middle - lowest));
+    }
+    for (size_t i = 0; i < table->n_rows; i++) {
+        if (isnan(norms[i])) return INFINITY;
+        longest = norms[i] > longest ? norms[i] : longest;
+    }
+    return 4 * fmin(longest, 2 * BAND_WORDS * widest * widest);
+}
+
+ho_status ho_screen_setup(ho_screen *screen, ho_arena *arena, const ho_columns *columns)
+{
+    const ho_table *table = &columns->table;
+    *screen = (ho_screen){.columns = columns, .stride = ho_stride_for(table->n_rows) + 16};
+    if (!columns->kernels->interleave || table->starts || columns->n_spanned > MOST_COLUMNS ||
+        ho_product(columns->n_spanned, screen->stride) > HO_ARENA_LIMIT / 4)
+        return HO_OK;
+    uint32_t *place_of = screen->place_of = ho_take(arena, table->n_columns, sizeof *place_of);
+    float *middles = ho_take(arena, columns->n_spanned + 1, sizeof *middles);
+    double *norms = ho_take(arena, table->n_rows, sizeof *norms);
+    if (arena->failed) return HO_ERR_MEMORY;
+    const size_t count = place_columns(columns, place_of);
+    const double farthest = survey(table, place_of, middles, norms);
+    if (farthest < 0x1p-60 || farthest > 0x1p100) return HO_OK; /* floats would be no more exact */
+
+    const float steps_per_unit = screen->steps_per_unit = (float)(FARTHEST / sqrt(farthest));
+    screen->values = ho_take(arena, count + 1, screen->stride * sizeof(int16_t));
+    if (!screen->values) return HO_ERR_MEMORY;
+    for (size_t c = 0; c < table->n_columns; c++) {
+        const float *column = table->values + c * table->n_rows, middle = middles[place_of[c]];
+        int16_t *rounded = screen->values + place_of[c] * screen->stride;
+        for (size_t i = 0, n = place_of[c] ? table->n_rows : 0; i < n; i++) {
+            const float steps = (column[i] - middle) * steps_per_unit;
+            rounded[i] = (int16_t)(steps + copysignf(0.5f, steps));
+        }
+    }
+    return HO_OK;
 }
 
 typedef struct {
-    int16_t *values;
-    float steps_per_unit;
-} rounding;
+    const ho_screen *screen;
+    const uint32_t *chosen;
+    size_t n_chosen;
+    float *words;
+} recoding;
 
-static void round_column(const float *column, size_t offset, size_t n_rows, void *context)
+static ho_status recode_band(void *context, size_t index, size_t worker)
 {
-    const rounding r = *(const rounding *)context;
-    for (size_t i = 0; i < n_rows; i++) {
-        const float steps = column[i] * r.steps_per_unit;
-        r.values[offset + i] = (int16_t)(steps + copysignf(0.5f, steps));
-    }
-}
-
-ho_status ho_screen_setup(ho_screen *screen, ho_arena *arena, const ho_columns *columns, size_t k)
-{
-    const ho_table *table = &columns->table;
-    /* The halved work must outweigh the longer list of each query. */
-    *screen = (ho_screen){columns, NULL, 6 + 1500 * k / table->n_rows};
-    const size_t n_values =
-        ho_product(table->n_columns + 1, table->n_rows) + 8; /* loads run over */
-    if (!columns->kernels->pack_norms || table->starts ||
-        columns->n_spanned < screen->fewest_columns || columns->n_spanned > MOST_COLUMNS ||
-        n_values > HO_ARENA_LIMIT / 4)
-        return HO_OK;
-
-    double *norms = ho_take(arena, table->n_rows, sizeof *norms), longest = 0;
-    if (!norms) return HO_ERR_MEMORY;
-    each_column(columns, add_squares, norms);
-    for (size_t i = 0; i < table->n_rows; i++)
-        longest = norms[i] <= longest ? longest : isnan(norms[i]) ? INFINITY : norms[i];
-    if (longest < 0x1p-60 || longest > 0x1p120)
-        return HO_OK; /* floats would not be the more exact */
-
-    rounding r = {ho_take(arena, n_values, sizeof(int16_t)), (float)(LONGEST_ROW / sqrt(longest))};
-    if (!r.values) return HO_ERR_MEMORY;
-    each_column(columns, round_column, &r);
-    screen->values = r.values;
+    (void)worker;
+    const recoding *r = context;
+    const ho_screen *s = r->screen;
+    const size_t first = 2 * BAND_WORDS * index,
+                 count = ho_min(2 * BAND_WORDS, r->n_chosen - first);
+    const size_t n_rows = s->columns->table.n_rows, stride = ho_stride_for(n_rows);
+    const int16_t *halves[2 * BAND_WORDS + 1];
+    for (size_t i = 0; i < count; i++)
+        halves[i] = s->values + s->place_of[r->chosen[first + i]] * s->stride;
+    halves[count] = s->values;
+    s->columns->kernels->interleave(halves, ho_ceil_div(count, 2), n_rows,
+                                    r->words + index * HO_BAND * stride, stride);
     return HO_OK;
 }
 
-ho_status ho_screen_view(const ho_screen *screen, const ho_view *view, ho_buffer *space,
-                         ho_view *coarse)
+/* Rounding moves each of two rows by at most half a step in each column, and halving a norm by half
+ * a unit. A sum of floats, coarse or exact, is off by at most one rounding for each of its terms.
+ */
+static ho_slack slack_of(size_t n_columns, size_t n_bands)
 {
-    const ho_table *table = &screen->columns->table;
-    const size_t n = view->n_columns;
-    const int16_t **halves = ho_reserve(space, n + 1, sizeof *halves);
-    if (!halves) return HO_ERR_MEMORY;
-    for (size_t c = 0; c < n; c++) halves[c] = screen->values + (view->columns[c] - table->values);
-    halves[n] = screen->values + table->n_columns * table->n_rows;
-    *coarse = (ho_view){.halves = halves, .n_columns = ho_ceil_div(n, 2) + 1, .coding = HO_PAIRS};
-    return HO_OK;
+    const float n = (float)n_columns;
+    return (ho_slack){(float)n_bands + 1, 1.02f * sqrtf(n / 2), 1 + (2 * n + 16) * 0x1p-24f};
 }
 
-/* Whether the row at coarse squared distance `far` is strictly the farther in float32 too.
- * Rounding moves each of two rows by at most half a step in each column, and a float32 sum is off
- * by at most one rounding for each of its terms. */
-static bool surely_apart(float near, float far, size_t n_columns)
+ho_status ho_screen_view(const ho_screen *screen, const uint32_t *chosen, size_t n_chosen,
+                         ho_team team, ho_buffer *space, ho_view *coarse)
 {
-    const double steps = 1.02 * sqrt((double)n_columns), share = ((double)n_columns + 8) * 0x1p-24;
-    return (sqrt(far) - steps) * (1 - share) > (sqrt(near) + steps) * (1 + share);
+    const size_t n_words = ho_ceil_div(n_chosen, 2), n_bands = ho_ceil_div(n_words, BAND_WORDS);
+    const size_t n_columns = n_words + n_bands;
+    const size_t stride = ho_stride_for(screen->columns->table.n_rows);
+    const size_t n_floats = n_columns * stride + HO_LINE_STEP;
+    float *words = ho_reserve(space, n_floats * sizeof *words + n_columns * sizeof(float *), 1);
+    if (!words) return HO_ERR_MEMORY;
+    const float **pointers = (const float **)(void *)(words + n_floats);
+    for (size_t c = 0; c < n_columns; c++) pointers[c] = words + c * stride;
+    *coarse = (ho_view){.columns = pointers,
+                        .n_columns = n_columns,
+                        .n_plain = n_columns,
+                        .coding = HO_PAIRS,
+                        .scale = screen->steps_per_unit * screen->steps_per_unit / 2,
+                        .slack = slack_of(n_chosen, n_bands)};
+    recoding r = {screen, chosen, n_chosen, words};
+    return ho_for(team, n_bands, recode_band, &r);
 }
 
-/* Whether one label has over half of k votes among the first `n_sure`. */
-static bool has_majority(const float *row, size_t stride, size_t n_sure, size_t k,
-                         const float *labels)
+typedef struct {
+    const ho_neighbor *nearest;
+    const int32_t *rows, *labels;
+} labelled;
+
+HO_INLINE int32_t label_at(labelled l, size_t rank)
 {
-    for (size_t candidate = 0; candidate + k / 2 < n_sure; candidate++) {
-        size_t votes = 0;
-        for (size_t rank = candidate; rank < n_sure; rank++)
-            votes += labels[(size_t)row[rank * stride]] == labels[(size_t)row[candidate * stride]];
-        if (2 * votes > k) return true;
-    }
-    return false;
+    return l.labels[l.rows[ho_row_of(l.nearest[rank])]];
 }
 
-bool ho_screen_settle(const ho_kernels *kernels, const ho_view *view, const ho_queries *queries,
-                      size_t q, size_t k, const int32_t *train, const float *labels,
-                      bool only_majority)
+static size_t count_label(labelled l, size_t first, size_t end)
 {
-    const size_t stride = kernels->block, n_columns = view->n_columns;
-    float *distance = queries->distances + q, *row = queries->neighbors + q;
-    size_t first = k, end = k; /* the ranks that are neither surely in nor surely out */
-    while (end < queries->k &&
-           !surely_apart(distance[(k - 1) * stride], distance[end * stride], n_columns))
-        end++;
-    if (end == k || end == queries->k) return end == k;
-    while (first > 0 &&
-           !surely_apart(distance[(first - 1) * stride], distance[k * stride], n_columns))
-        first--;
+    size_t count = 0;
+    for (size_t rank = first; rank < end; rank++) count += label_at(l, rank) == label_at(l, first);
+    return count;
+}
 
-    if (only_majority && has_majority(row, stride, first, k, labels)) return true;
-    bool one_label = true;
-    for (size_t rank = first + 1; rank < end; rank++)
-        one_label &= labels[(size_t)row[rank * stride]] == labels[(size_t)row[first * stride]];
-    for (size_t rank = first; !one_label && rank < end; rank++) {
-        const float own_row = row[rank * stride];
-        const float own =
-            kernels->distance(view, (size_t)queries->rows[q], (size_t)train[(size_t)own_row]);
-        size_t at = rank * stride;
-        for (; at > first * stride; at -= stride) {
-            if (distance[at - stride] < own ||
-                (distance[at - stride] == own && row[at - stride] < own_row))
+/* Whether the doubtful ranks all have one label, or cannot overturn the vote of the sure ones. */
+static bool labels_agree(labelled l, size_t n_sure, size_t count, size_t k, ho_need need)
+{
+    for (size_t rank = 0; need == HO_WINNER && rank + k / 2 < n_sure; rank++)
+        if (2 * count_label(l, rank, n_sure) > k) return true;
+    return count_label(l, n_sure, count) == count - n_sure;
+}
+
+void ho_screen_settle(const ho_kernels *kernels, const ho_view *exact,
+                      const ho_reference *reference, const ho_queries *queries, size_t q,
+                      const int32_t *labels, ho_need need)
+{
+    enum { AT_ONCE = 16 };
+    ho_shortlist *list = &queries->lists[q];
+    ho_neighbor *nearest = list->nearest;
+    const size_t k = queries->k, count = list->count;
+    size_t n_sure = 0;
+    list->count = ho_min(count, k);
+    if (need != HO_DISTANCES) {
+        if (count <= k) return;
+        for (n_sure = k - 1; n_sure > 0; n_sure--)
+            if (ho_beyond(&reference->view, ho_distance_of(nearest[n_sure - 1])) <=
+                ho_distance_of(nearest[k]))
                 break;
-            distance[at] = distance[at - stride];
-            row[at] = row[at - stride];
-        }
-        distance[at] = own;
-        row[at] = own_row;
+        if (labels_agree((labelled){nearest, reference->rows, labels}, n_sure, count, k, need))
+            return;
     }
-    return true;
+    for (size_t first = n_sure; first < count; first += AT_ONCE) {
+        const size_t n = ho_min(AT_ONCE, count - first);
+        int32_t own[AT_ONCE], others[AT_ONCE];
+        float distances[AT_ONCE];
+        for (size_t i = 0; i < n; i++)
+            own[i] = queries->rows[q], others[i] = reference->rows[ho_row_of(nearest[first + i])];
+        kernels->measure_pairs(exact, own, others, n, distances);
+        for (size_t i = 0; i < n; i++) {
+            size_t at = first + i;
+            const size_t row = ho_row_of(nearest[at]);
+            const float cost = reference->costs ? reference->exact_costs[row] : 0;
+            const ho_neighbor one = ho_neighbor_at(distances[i] > cost ? distances[i] : cost, row);
+            for (; at > n_sure && one < nearest[at - 1]; at--) nearest[at] = nearest[at - 1];
+            nearest[at] = one;
+        }
+    }
 }
