@@ -21,4 +21,12 @@ double ho_dot(const double *a, const double *b, size_t n);
  * the matrix is not positive definite, to working precision. */
 bool ho_cholesky(const double *matrix, size_t n, double *factor);
 
+/* x = L^-1 x, and x = L'^-1 x, for such a factor. */
+void ho_solve_lower(const double *factor, size_t n, double *x);
+void ho_solve_upper(const double *factor, size_t n, double *x);
+
+/* Diagonalises a symmetric n x n matrix in place, by Jacobi's rotations. Row i of `vectors`
+ * becomes the eigenvector of entry (i, i). */
+void ho_diagonalise(double *matrix, size_t n, double *vectors);
+
 #endif

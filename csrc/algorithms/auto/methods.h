@@ -1,0 +1,21 @@
+/* The methods that auto chooses between. Each is an algorithm without a name. */
+#ifndef HO_METHODS_H
+#define HO_METHODS_H
+
+#include "algorithms/moves.h"
+
+enum { HO_AUTO_BATCH }; /* auto's options */
+
+extern const ho_algorithm ho_auto_phases, ho_auto_noisy, ho_auto_constrained;
+
+/* An iteration is one batch, of about one point per agent. */
+HO_INLINE double ho_evals_left(const ho_search *search)
+{
+    const ho_budget budget = search->budget;
+    const double by_evals = (double)budget.max_evals - (double)search->n_evals;
+    const double by_iterations =
+        ((double)budget.max_iter - (double)search->iteration) * (double)search->n_agents;
+    return fmin(budget.max_evals ? by_evals : INFINITY, budget.max_iter ? by_iterations : INFINITY);
+}
+
+#endif
