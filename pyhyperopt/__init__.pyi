@@ -8,8 +8,10 @@ from ._opf import OPFClassifier as OPFClassifier
 from ._search.binary import Binary as Binary
 from ._search.checkpoint import CheckpointError as CheckpointError
 from ._search.checkpoint import read_checkpoint as read_checkpoint
+from ._search.domain import Permutation as Permutation
 from ._search.optimizer import Optimizer as Optimizer
 from ._search.optimizer import optimize as optimize
+from ._search.outside import Algorithm as Algorithm
 from ._search.registry import algorithms as algorithms
 from ._search.result import Result as Result
 from ._search.variables import Choice as Choice

@@ -15,6 +15,8 @@ static void append(ho_history *history, ho_milestone milestone)
 
 void ho_history_add(ho_history *history, ho_milestone milestone)
 {
+    if (history->count && history->entries[history->count - 1].n_evals == milestone.n_evals)
+        history->count--; /* a result that cost no evaluation */
     if (history->count == history->capacity) {
         const size_t full = history->count;
         history->gap = 2 * milestone.n_evals / full + 1;
@@ -52,15 +54,4 @@ void ho_front_free(ho_front *front)
 {
     for (size_t size = 0; front->by_size && size <= front->length; size++)
         free(front->by_size[size]);
-}
-
-ho_status ho_journal_make_room(ho_journal *journal, size_t more)
-{
-    if (journal->count + more <= journal->capacity) return HO_OK;
-    const size_t capacity = 2 * (journal->count + more);
-    ho_entry *entries = realloc(journal->entries, ho_product(capacity, sizeof *entries));
-    if (!entries) return HO_ERR_MEMORY;
-    journal->entries = entries;
-    journal->capacity = capacity;
-    return HO_OK;
 }

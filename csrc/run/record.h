@@ -1,4 +1,4 @@
-/* What a run remembers: its history, its best subset of each size, and its journal. */
+/* What a run remembers: its history, and its best subset of each size. */
 #ifndef HO_RECORD_H
 #define HO_RECORD_H
 
@@ -28,12 +28,5 @@ ho_status ho_front_offer(ho_front *front, const uint8_t *mask, size_t size, doub
                          double raw);
 bool ho_front_get(const ho_front *front, size_t size, uint8_t *mask, double *raw);
 void ho_front_free(ho_front *front);
-
-typedef struct {
-    ho_entry *entries;
-    size_t count, capacity;
-} ho_journal;
-
-ho_status ho_journal_make_room(ho_journal *journal, size_t more);
 
 #endif

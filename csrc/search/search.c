@@ -113,6 +113,13 @@ static void update_best(ho_search *search, const double *values)
         ho_copy(search, search->best, ho_trial(search, search->new_best));
 }
 
+void ho_search_notice(ho_search *search, const double *x, double value)
+{
+    if (!(value < search->best_value)) return;
+    search->best_value = value;
+    ho_copy(search, search->best, x);
+}
+
 static void settle_first_population(ho_search *search, const double *values)
 {
     const bool surplus = search->n_trials > search->n_agents;

@@ -105,6 +105,8 @@ void ho_search_restart(ho_search *search, ho_budget budget, size_t n_starts);
 size_t ho_search_ask(ho_search *search);
 /* True if this ended an iteration; the first population is none. */
 bool ho_search_tell(ho_search *search, const double *values);
+/* Makes `x` the best, if it is. */
+void ho_search_notice(ho_search *search, const double *x, double value);
 
 HO_INLINE double *ho_agent(const ho_search *search, size_t i)
 {

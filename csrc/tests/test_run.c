@@ -48,11 +48,12 @@ static void check_box_search(ho_config config, ho_function function)
     OK(ho_run_advance(advanced, &objective, test_pool(1), INFINITY, false));
     CHECK(!memcmp(ho_run_report(told).point, ho_run_report(advanced).point, sizeof LOWER));
 
-    const ho_entry *entries;
-    CHECK(ho_run_take_journal(told, &entries) == BUDGET);
+    const void *journal;
+    size_t used, size = ho_run_take_journal(told, &journal);
+    CHECK(size == 16 * BUDGET);
     OK(ho_run_new(&config, &replayed));
-    CHECK(ho_run_replay(replayed, entries + 1, 1) == HO_ERR_MISMATCH);
-    OK(ho_run_replay(replayed, entries, BUDGET));
+    CHECK(ho_run_replay(replayed, (const char *)journal + 16, 16, &used) == HO_ERR_MISMATCH);
+    OK(ho_run_replay(replayed, journal, size, &used));
     CHECK(ho_run_report(replayed).value == ho_run_report(told).value);
     ho_run_free(told), ho_run_free(advanced), ho_run_free(replayed);
 }

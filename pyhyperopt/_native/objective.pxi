@@ -48,6 +48,8 @@ cdef class Objective:
         cdef cnp.npy_intp count = 1 if single else cnp.PyArray_DIM(points, 0)
         cdef const void *data = data_of(points, self.kind, count * self.length)
         cdef double value = 0
+        if self.python is not None and self.python.n_values > 1:
+            raise TypeError("This objective gives rows, which only a run can take.")
         values = None if single else cnp.PyArray_SimpleNew(1, &count, cnp.NPY_DOUBLE)
         cdef double *out = &value if single else <double *>cnp.PyArray_DATA(values)
         cdef ho_batch batch = ho_batch(data, count, self.length, NULL, NULL, out)
@@ -72,15 +74,38 @@ cdef double as_number(value) except? -1:
     raise TypeError(f"The objective must return one real number, but returned {value!r:.80}.")
 
 
+cdef bint copy_row(row, size_t n, double *out) except -1:
+    """False unless `row` is plainly `n` floats."""
+    cdef size_t i
+    if cnp.PyArray_CheckExact(row):
+        if not (
+            cnp.PyArray_TYPE(row) == cnp.NPY_DOUBLE and cnp.PyArray_ISCARRAY_RO(row)
+            and cnp.PyArray_NDIM(row) == 1 and <size_t>cnp.PyArray_SIZE(row) == n
+        ):
+            return False
+        memcpy(out, cnp.PyArray_DATA(row), n * sizeof(double))
+        return True
+    if not isinstance(row, (tuple, list)) or <size_t>len(row) != n:
+        return False
+    for i in range(n):
+        if not isinstance(row[i], float):
+            return False
+        out[i] = row[i]
+    return True
+
+
 cdef ho_status call_python(void *context, const ho_batch *batch, ho_pool *pool) noexcept with gil:
     cdef Callee self = <Callee>context
-    cdef Py_ssize_t length = batch.length, count = batch.count
+    cdef Py_ssize_t length = batch.length, count = batch.count, n = count * self.n_values
     try:
+        answer = self.fn(copy_of(batch.points, self.kind, length, count if self.batched else -1))
         if self.batched:
-            values = self.fn(copy_of(batch.points, self.kind, length, count))
-            memcpy(batch.values, data_of(values, cnp.NPY_DOUBLE, count), count * sizeof(double))
-        else:
-            batch.values[0] = as_number(self.fn(copy_of(batch.points, self.kind, length)))
+            memcpy(batch.values, data_of(answer, cnp.NPY_DOUBLE, n), n * sizeof(double))
+        elif n == 1:
+            batch.values[0] = as_number(answer)
+        elif not copy_row(answer, n, batch.values):
+            row = self.as_row(answer)
+            memcpy(batch.values, data_of(row, cnp.NPY_DOUBLE, n), n * sizeof(double))
     except BaseException as error:
         self.error = error
         return HO_ERR_OBJECTIVE
@@ -89,19 +114,24 @@ cdef ho_status call_python(void *context, const ho_batch *batch, ho_pool *pool) 
 
 @cython.final
 cdef class PythonFunction(Objective):
-    """`fn(point)`, or with `batch` `fn(points)` giving a float64 array; 0 is any number."""
+    """`fn(point)`, or with `batch` `fn(points)` giving a float64 array; 0 is any number.
 
-    def __init__(self, fn, size_t length, bint masks, batch=None):
+    A point may have several values. `as_row` checks and converts those that are not plain floats.
+    """
+
+    def __init__(self, fn, size_t length, bint masks, batch=None, size_t n_values=1, as_row=None):
         self.length, self.n_threads = length, 1
         self.kind = cnp.NPY_BOOL if masks else cnp.NPY_DOUBLE
         self.python = Callee()
         self.python.fn, self.python.kind, self.python.batched = fn, self.kind, batch is not None
+        self.python.n_values, self.python.as_row = n_values, as_row
         self.c = ho_objective(call_python, <void *>self.python, 1 if batch is None else batch, 0)
 
 
 @cython.final
 cdef class Callee:
-    cdef object fn, error
+    cdef object fn, as_row, error
+    cdef size_t n_values
     cdef int kind
     cdef bint batched
 
@@ -115,10 +145,17 @@ cdef double call_count_first(double *x, size_t n, void *address) noexcept nogil:
     return (<count_first>address)(n, x, NULL)
 
 
+cdef ho_status call_compiled(void *function, const ho_batch *batch, ho_pool *pool) noexcept nogil:
+    cdef ho_status status = (<CFunction>function).inner.evaluate(&(<CFunction>function).function, batch, pool)
+    return HO_ERR_OBJECTIVE if (<CFunction>function).failed else status
+
+
 @cython.final
 cdef class CFunction(Objective):
     cdef ho_function function
-    cdef object owner
+    cdef ho_objective inner
+    cdef object owner, error
+    cdef bint failed
 
     def __init__(self, owner, size_t address, bint count_comes_first, size_t length, size_t n_threads):
         self.owner, self.length, self.n_threads, self.kind = owner, length, n_threads, cnp.NPY_DOUBLE
@@ -126,7 +163,17 @@ cdef class CFunction(Objective):
             self.function = ho_function(call_count_first, <void *>address)
         else:
             self.function = ho_function(<point_first>address, NULL)
-        self.c = ho_function_objective(&self.function, n_threads)
+        self.c = self.inner = ho_function_objective(&self.function, n_threads)
+        self.c.evaluate, self.c.context = call_compiled, <void *>self
+
+    def fail(self, error):
+        """The batch in hand is not used, and the call raises `error`."""
+        self.error, self.failed = error, True
+
+    cdef int finish(self, Call call, ho_status status) except -1:
+        if self.failed:
+            call.error = self.error
+        return call.finish(status)
 
 
 def benchmarks():

@@ -1,70 +1,78 @@
-"""Checkpoint files. A search is deterministic, so its values are enough to rebuild it.
+"""Checkpoint files. A search is deterministic, so what it was told is enough to rebuild it.
 
-Each line is a CRC-32 in hexadecimal, a space, and JSON. The first holds the settings; the others
-are appended as the search goes. A kill can tear only the last line, which is then ignored.
+The first entry of the log holds the settings, and the others are appended as the search goes.
 """
 
 from __future__ import annotations
 
-import base64
-import json
+import math
 import os
-import zlib
-from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pyhyperopt._io.log import Entry, Log
 from pyhyperopt._native import core
-from pyhyperopt._search.result import Result, make_result
+from pyhyperopt._search.result import Best, Result, make_result
 
 FORMAT = "pyhyperopt checkpoint"
-VERSION = 1
-# Settings that are stored as digests, in users' words.
-DIGESTED = {
-    "lower": "bounds",
-    "upper": "bounds",
-    "starts": "starting points or data",
-    "unit_of": "kept or grouped columns",
-    "size_cost": "data or penalty",
-    "columns": "data or columns",
-}
+VERSION = 2
+CARRIED_ON = (
+    " The default search has changed since the checkpoint was begun, so it went on from the stored"
+    " best point, scored afresh, with the rest of the budget."
+)
 
 
 class CheckpointError(ValueError):
-    """A file cannot be resumed. It is left as it is; `best` is its best result, if it has one."""
+    """A file cannot be resumed, and is left as it is.
+
+    Parameters
+    ----------
+    message : str
+        The cause, and the way out.
+    best : Result, optional
+        The file's best result, if it has one; kept as the attribute `best`.
+
+    Examples
+    --------
+    >>> import tempfile, pyhyperopt as ph
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     same = {"bounds": [(1, 2)], "max_evals": 50, "checkpoint": f"{folder}/run"}
+    ...     first = ph.optimize(lambda x: x[0], **same)
+    ...     try:
+    ...         ph.optimize(lambda x: 10 * x[0], **same)
+    ...     except ph.CheckpointError as error:
+    ...         print(error.best.fun == first.fun)
+    True
+    """
 
     def __init__(self, message: str, best: Result | None = None) -> None:
         super().__init__(message)
         self.best = best
 
 
-def _encode(record: dict[str, Any]) -> bytes:
-    text = json.dumps(record).encode()
-    return b"%08x %s\n" % (zlib.crc32(text), text)
-
-
-def _decode(line: bytes) -> dict[str, Any] | None:
-    text = line[9:-1]
-    try:
-        record = json.loads(text) if line == b"%08x %s\n" % (zlib.crc32(text), text) else None
-    except ValueError:
-        return None
-    return record if isinstance(record, dict) else None
-
-
-def _flat(settings: dict[str, Any]) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in settings.items():
-        flat |= _flat(value) if isinstance(value, dict) else {key: value}
-    return flat
-
-
-def _restore(stored: dict[str, Any]) -> Any:
+def _restore(stored: Any) -> Any:
+    if isinstance(stored, list):  # a front
+        points = list(map(_restore, stored))
+        return points if points and isinstance(points[0], dict) else np.array(points)
     if "members" in stored:
         return np.isin(np.arange(stored["of"]), stored["members"])
-    return stored["named"] if "named" in stored else np.array(stored["vector"])
+    if "vector" in stored:
+        return np.array(stored["vector"])
+    return {name: np.array(x) if isinstance(x, list) else x for name, x in stored["named"].items()}
+
+
+def summary_of(records: list[Entry]) -> Entry:
+    """One record that stands for them all, without their journals."""
+    latest: Entry = {"nfev": 0, "nit": 0, "stop": None, "fun": math.nan, "history": []}
+    for record in records:
+        latest |= record
+        improved = "best" in record and "history" not in record and not record.get("failure")
+        if improved and isinstance(record["fun"], float) and not math.isnan(record["fun"]):
+            latest["history"] = [*latest["history"], (record["nfev"], record["fun"])]
+    return {key: value for key, value in latest.items() if key != "journal"}
 
 
 class Checkpoint:
@@ -73,28 +81,25 @@ class Checkpoint:
             raise TypeError(
                 f"checkpoint={path!r} is not the path of a file. Give one, as in 'run.ckpt'."
             )
-        self.path = Path(path).absolute()
-        self._unsaved = b""  # kept until it is written, so that a failed write leaves no hole
-        self.header: dict[str, Any] | None = None
-        self._end = 0  # of the intact lines
-        self._saved_best: float | None = None
+        self.path = Path(path).expanduser().absolute()
         if not self.path.parent.is_dir():
             raise FileNotFoundError(f"The folder of checkpoint={str(path)!r} does not exist.")
-        if self.path.exists() and self.path.stat().st_size:
-            self.header = self._read_header()
+        self.log = Log(self.path, CheckpointError)
+        self.header = self.read_header()
 
-    def _read_header(self) -> dict[str, Any]:
-        with self.path.open("rb") as file:
-            header = _decode(file.readline(1 << 26))
+    def read_header(self) -> Entry | None:
+        if not (self.path.exists() and self.path.stat().st_size):
+            return None
+        header = self.log.first()
         if header is None or header.get("format") != FORMAT:
             raise CheckpointError(
                 f"{self.path} is not a pyhyperopt checkpoint, or its first line is damaged. "
                 "Choose another path."
             )
-        if header["version"] != VERSION:
+        if header["version"] not in range(1, VERSION + 1):
             raise CheckpointError(
-                f"{self.path} has format version {header['version']}, and this release reads "
-                f"{VERSION}. Upgrade pyhyperopt."
+                f"{self.path} has format version {header['version']}, and this release reads up "
+                f"to {VERSION}. Upgrade pyhyperopt."
             )
         return header
 
@@ -102,34 +107,41 @@ class Checkpoint:
     def seed(self) -> int | None:
         return None if self.header is None else int(self.header["settings"]["seed"])
 
-    def _records(self) -> Iterator[dict[str, Any]]:
-        with self.path.open("rb") as file:
-            self._end = len(file.readline())
-            for line in file:
-                record = _decode(line)
-                if record is None:
-                    return
-                self._end += len(line)
-                yield record
+    def records(self) -> list[Entry]:
+        return [] if self.header is None else list(self.log.read())[1:]
+
+    def released(self) -> Entry | None:
+        """The summary of a format 1 file, or of the one that this file went on from."""
+        if self.header is None or self.header["version"] > 1:
+            return self.header and self.header.get("carried")
+        return summary_of(self.records())
+
+    def result_of(self, summary: Entry) -> Result:
+        assert self.header is not None
+        known = {each.name: summary[each.name] for each in fields(Best) if each.name in summary}
+        if isinstance(summary["fun"], list):
+            known["fun"] = np.array(summary["fun"])
+        elif summary["nfev"] and math.isnan(summary["fun"]):
+            known["failure"] = "The objective returned NaN at every point."
+        return make_result(
+            Best(_restore(summary["best"]) if "best" in summary else None, **known),
+            nfev=summary["nfev"],
+            nit=summary["nit"],
+            stop=summary["stop"],
+            algo=self.header["algo"],
+            seed=self.header["settings"]["seed"],
+            improvements=np.array(list(map(tuple, summary["history"])), core.HISTORY),
+            note=CARRIED_ON * ("carried" in self.header),
+        )
 
     def best(self) -> Result:
         assert self.header is not None
-        latest: dict[str, Any] = {"nfev": 0, "nit": 0, "stop": None, "fun": np.nan}
-        improvements = []
-        for record in self._records():
-            latest |= record
-            if "best" in record:
-                improvements.append((record["nfev"], record["fun"]))
-        return make_result(
-            _restore(latest["best"]) if "best" in latest else None,
-            latest["fun"],
-            nfev=latest["nfev"],
-            nit=latest["nit"],
-            stop=latest["stop"],
-            algo=self.header["algo"],
-            seed=self.header["settings"]["seed"],
-            improvements=np.array(improvements, core.HISTORY),
-        )
+        return self.result_of(summary_of([self.header.get("carried", {}), *self.records()]))
+
+    def released_best(self) -> Any:
+        """The point from which a search goes on if its default has changed, or None."""
+        summary = self.released()
+        return summary and self.result_of(summary).x
 
     def refusal(self, reason: str) -> CheckpointError:
         return CheckpointError(
@@ -138,55 +150,31 @@ class Checkpoint:
             self.best(),
         )
 
-    def resume(self, run: core.Run, settings: dict[str, Any]) -> None:
-        """Replays what the file holds into a fresh run."""
-        if self.header is None:
-            return
-        theirs, ours = _flat(self.header["settings"]), _flat(json.loads(json.dumps(settings)))
-        for key in ours | theirs:
-            if ours.get(key) != theirs.get(key):
-                values = f"it has {key}={theirs.get(key)!r:.80}, not {ours.get(key)!r:.80}"
-                raise self.refusal(f"its {DIGESTED[key]} differ" if key in DIGESTED else values)
-        for record in self._records():
-            if not run.replay(base64.b64decode(record["journal"])):
-                raise self.refusal("its points are not those that this search proposes")
-
-    def begin(self, settings: dict[str, Any], algo: str, objective: str | None) -> None:
-        """Makes the file ready for `append`; the first line appears whole or not at all."""
-        if self.header is not None:
-            if self.path.stat().st_size > self._end:
-                os.truncate(self.path, self._end)
-            return
-        header = {"format": FORMAT, "version": VERSION, "algo": algo, "objective": objective}
-        line = _encode(header | {"settings": settings})
-        draft = self.path.with_name(f"{self.path.name}.{os.getpid()}.tmp")
-        draft.write_bytes(line)
-        draft.replace(self.path)
-        self.header, self._end = _decode(line), len(line)
-
-    def append(self, run: core.Run, store: Any) -> None:
-        self._unsaved += run.take_journal()
-        if not self._unsaved:
-            return
-        record = {"nfev": run.nfev, "nit": run.nit, "stop": run.stop}
-        point, value, *_ = run.report()
-        if value != self._saved_best:
-            record |= {"fun": value, "best": store(point)}  # type: ignore[dict-item]
-        line = _encode(record | {"journal": base64.b64encode(self._unsaved).decode()})
-        with self.path.open("r+b") as file:
-            file.seek(self._end)
-            file.write(line)
-            file.truncate()
-        self._end, self._unsaved, self._saved_best = self._end + len(line), b"", value
-
 
 def read_checkpoint(path: str | os.PathLike[str]) -> Result:
     """The best result in a checkpoint, without running anything.
 
-    After `fs.select`, ``x`` is the mask of columns. A `Choice` value that is not text, a number or
-    None comes back as its repr.
+    Parameters
+    ----------
+    path : path
+        The file. It may be in use.
+
+    Returns
+    -------
+    Result
+        After `fs.select`, ``x`` is the mask of columns. After `pareto`, ``x`` and ``fun`` have a
+        row for each point of the front that was last stored. A `Choice` value that is not text, a
+        number or None comes back as its repr.
+
+    Examples
+    --------
+    >>> import tempfile, pyhyperopt as ph
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = ph.optimize(lambda p: p["k"], {"k": ph.Integer(3, 9)}, checkpoint=f"{folder}/run")
+    ...     ph.read_checkpoint(f"{folder}/run").x
+    {'k': 3}
     """
-    if not Path(path).exists():
+    if not Path(path).expanduser().exists():
         raise FileNotFoundError(f"There is no checkpoint at {path}.")
     checkpoint = Checkpoint(path)
     if checkpoint.header is None:

@@ -1,20 +1,22 @@
-"""What is searched: a box, or named variables. Subsets are in _binary."""
+"""What is searched: a box, a permutation, or named variables. Subsets are in binary.py."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._search.variables import Choice, Real, Variable
-from pyhyperopt._util.digests import stable_repr
+from pyhyperopt._search.variables import Real, Searchable, Variable, storable
+from pyhyperopt._util import checks
+from pyhyperopt._util.digests import stable_repr, with_digests
 
 BOUNDS_EXAMPLE = "bounds=[(-5, 5)] * 10, one (low, high) pair for each variable"
 
 
-class Domain:
+class Domain(Searchable):
     """Translates between the C library's points and those that users see."""
 
     length: int
@@ -36,6 +38,13 @@ class Domain:
     def show(self, point: NDArray[Any]) -> Any:
         return point
 
+    def show_all(self, points: NDArray[Any]) -> Any:
+        return points
+
+    def restore(self, shown: Any) -> NDArray[Any]:
+        """The row of a point that was read from a checkpoint."""
+        return self.starts(shown)
+
     def store(self, point: NDArray[Any]) -> dict[str, Any]:
         """The point as a checkpoint keeps it."""
         return {"vector": point.tolist()}
@@ -53,10 +62,20 @@ class Domain:
         return rows
 
 
+def _may_be_two_corners(bounds: Any, pairs: NDArray[np.float64]) -> bool:
+    """Whether what reads as a fixed variable is likelier to be (lower, upper)."""
+    if pairs.shape != (2, 2) or not (pairs[0] < pairs[1]).all():
+        return False
+    fixed = pairs[:, 0] == pairs[:, 1]
+    as_documented = isinstance(bounds, list) and all(isinstance(each, tuple) for each in bounds)
+    return bool(fixed.all() if as_documented else fixed.any())
+
+
 class Box(Domain):
     def __init__(self, bounds: Any) -> None:
+        has_ends = hasattr(bounds, "lb") and hasattr(bounds, "ub")
         try:
-            if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
+            if has_ends:
                 bounds = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
             pairs = np.array(bounds, dtype=np.float64)
         except (TypeError, ValueError) as error:
@@ -64,8 +83,11 @@ class Box(Domain):
                 f"bounds={bounds!r:.80} is not understood. Pass {BOUNDS_EXAMPLE}, or a dict of "
                 "Real, Integer and Choice variables."
             ) from error
+        way_out = f"Pass {BOUNDS_EXAMPLE}, or scipy.optimize.Bounds(lower, upper)."
         if pairs.ndim != 2 or pairs.shape[1] != 2 or not len(pairs):
-            raise ValueError(f"bounds has shape {pairs.shape}. Pass {BOUNDS_EXAMPLE}.")
+            raise ValueError(f"bounds has shape {pairs.shape}. {way_out}")
+        if not has_ends and _may_be_two_corners(bounds, pairs):
+            raise ValueError(f"bounds={pairs.tolist()} looks like (lower, upper). {way_out}")
         self.length = len(pairs)
         self.lower, self.upper = pairs.T.copy()
         with np.errstate(over="ignore", invalid="ignore"):
@@ -93,66 +115,141 @@ class Box(Domain):
         return rows
 
 
-class Named(Box):
+class Permutation(Domain):
+    """The orders of 0 to `n` - 1. The objective gets an integer array.
+
+    Parameters
+    ----------
+    n : int
+        How many things are ordered.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> ph.optimize(lambda order: order @ [1, 3, 2, 4], ph.Permutation(4), seed=0).x
+    array([3, 1, 2, 0])
+    """
+
+    plain = False
+
+    def __init__(self, n: int) -> None:
+        self.length = checks.whole("n", n, 1, 1_000_000)
+
+    def __repr__(self) -> str:
+        return f"Permutation({self.length})"
+
+    def config(self) -> dict[str, Any]:
+        n = self.length
+        box = {"length": n, "lower": np.zeros(n), "upper": np.ones(n)}
+        return box | {"variables": [("permutation", n, None)]}
+
+    def identity(self) -> dict[str, Any]:
+        return {"variables": [repr(self)]}
+
+    def starts(self, x0: Any) -> NDArray[Any]:
+        rows = self._rows(x0)
+        if (np.sort(rows) != np.arange(self.length)).any():
+            raise ValueError(f"x0 must hold each of 0 to {self.length - 1} once.")
+        return rows
+
+    def show(self, point: NDArray[Any]) -> NDArray[np.intp]:
+        return point.astype(np.intp)
+
+    def show_all(self, points: NDArray[Any]) -> NDArray[np.intp]:
+        return self.show(points)
+
+    def store(self, point: NDArray[Any]) -> dict[str, Any]:
+        return {"vector": self.show(point).tolist()}
+
+
+class Named(Domain):
+    """A mask or a permutation takes a slice of the library's point, and the others one entry."""
+
     plain = False
 
     def __init__(self, variables: Mapping[str, Any]) -> None:
         if not variables:
             raise ValueError("bounds={} has no variables. Give one, as in {'x': ph.Real(0, 1)}.")
         self.variables = {name: self._variable(name, each) for name, each in variables.items()}
-        super().__init__([variable.interval() for variable in self.variables.values()])
+        self._ends: list[tuple[float, float]] = []
+        self._kinds: list[tuple[str, int, Any]] = []
+        self._readers: list[tuple[str, Any, int | slice]] = []
+        for name, each in self.variables.items():
+            at = len(self._ends)
+            if isinstance(each, Domain):
+                kind = "mask" if each.masks else "permutation"
+                self._kinds.append((kind, each.length, each.config().get("subsets")))
+                self._ends += [(0, 1)] * each.length
+                read = partial(np.array, dtype=bool if each.masks else np.intp)
+                self._readers.append((name, read, slice(at, at + each.length)))
+            else:
+                self._kinds.append((each.kind, 1, None))
+                self._ends.append(each.interval())
+                self._readers.append((name, each.value, at))
+        self.length = len(self._ends)
         self._given: dict[bytes, dict[str, Any]] = {}
 
     @staticmethod
-    def _variable(name: str, given: Any) -> Variable:
-        if isinstance(given, Variable):
+    def _variable(name: str, given: Any) -> Variable | Domain:
+        if isinstance(given, Variable | Domain):
             return given
         if isinstance(given, tuple) and len(given) == 2:
             return Real(*given)
         raise TypeError(
             f"bounds[{name!r}] = {given!r} is not a variable. Use ph.Real(low, high), "
-            "ph.Integer(low, high) or ph.Choice([...])."
+            "ph.Integer(low, high), ph.Choice([...]), ph.Binary(n) or ph.Permutation(n)."
         )
 
+    def config(self) -> dict[str, Any]:
+        lower, upper = np.array(self._ends, np.float64).T.copy()
+        return {"length": self.length, "lower": lower, "upper": upper, "variables": self._kinds}
+
+    def _row(self, start: Any) -> NDArray[np.float64]:
+        if not isinstance(start, Mapping) or start.keys() != self.variables.keys():
+            raise ValueError(f"x0={start!r:.80} must be a dict of {list(self.variables)}.")
+        row, exact = np.empty(self.length), {}
+        for name, _, at in self._readers:
+            each, value = self.variables[name], start[name]
+            if isinstance(each, Domain):
+                row[at] = each.starts([value])
+                continue
+            row[at] = position = each.position(f"x0[{name!r}]", value)
+            if isinstance(each, Real) and each.value(position) != value:
+                exact[name] = float(value)  # a log scale rounds it on its way there and back
+        if exact:
+            self._given[row.tobytes()] = exact
+        return row
+
     def starts(self, x0: Any) -> NDArray[Any]:
-        rows = []
-        for start in x0 if isinstance(x0, list | tuple) else [x0]:
-            if not isinstance(start, Mapping) or start.keys() != self.variables.keys():
-                raise ValueError(f"x0={start!r:.80} must be a dict of {list(self.variables)}.")
-            row = np.array(
-                [
-                    each.position(f"x0[{name!r}]", start[name])
-                    for name, each in self.variables.items()
-                ],
-                dtype=np.float64,
-            )
-            # A log scale would round a start on its way there and back.
-            self._given[row.tobytes()] = {
-                name: float(start[name])
-                for name, each in self.variables.items()
-                if isinstance(each, Real)
-            }
-            rows.append(row)
-        return self._rows(rows)
+        return self._rows(list(map(self._row, x0 if isinstance(x0, list | tuple) else [x0])))
+
+    def restore(self, shown: Any) -> NDArray[Any]:
+        return self.starts({name: shown[str(name)] for name in self.variables})
 
     def identity(self) -> dict[str, Any]:
-        return {"variables": [stable_repr(item) for item in self.variables.items()]}
+        rules = [with_digests(subsets) for *_, subsets in self._kinds if subsets]
+        return {"variables": [*map(stable_repr, self.variables.items()), *rules]}
 
     def show(self, point: NDArray[Any]) -> dict[str, Any]:
-        pairs = zip(self.variables.items(), point.tolist(), strict=True)
-        values = {name: variable.value(position) for (name, variable), position in pairs}
+        entries = point.tolist()
+        values = {name: read(entries[at]) for name, read, at in self._readers}
         return values | self._given.get(point.tobytes(), {}) if self._given else values
 
+    def show_all(self, points: NDArray[Any]) -> list[dict[str, Any]]:
+        return list(map(self.show, points))
+
     def store(self, point: NDArray[Any]) -> dict[str, Any]:
-        named = self.show(point)
-        for name, value in named.items():
-            simple = type(value) in (str, int, float, bool, type(None))
-            if isinstance(self.variables[name], Choice) and not simple:
-                named[name] = stable_repr(value)
-        return {"named": {str(name): value for name, value in named.items()}}
+        return {
+            "named": {
+                str(name): x.tolist() if isinstance(self.variables[name], Domain) else storable(x)
+                for name, x in self.show(point).items()
+            }
+        }
 
 
 def domain_of(bounds: Any) -> Domain:
     if isinstance(bounds, Domain):
         return bounds
+    if isinstance(bounds, list | tuple) and any(isinstance(each, Variable) for each in bounds):
+        raise TypeError("Variables need names. Pass bounds as a dict, as in {'x': ph.Real(0, 1)}.")
     return Named(bounds) if isinstance(bounds, Mapping) else Box(bounds)

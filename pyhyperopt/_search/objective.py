@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import ctypes
-import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,12 @@ from numpy.typing import NDArray
 
 from pyhyperopt._native import core
 from pyhyperopt._search.binary import Binary
+from pyhyperopt._search.compiled import open_compiled, pointer_of
+from pyhyperopt._search.constraints import Rows, with_args
 from pyhyperopt._search.domain import BOUNDS_EXAMPLE, Domain
-from pyhyperopt._search.registry import Variant, registry
+from pyhyperopt._search.registry import Variant
+from pyhyperopt._search.workers import Workers, configured_jobs, open_workers
+from pyhyperopt._search.workers import useful_jobs as useful_jobs
 from pyhyperopt._util.machine import thread_count
 
 POINTS_PER_WORKER = 16  # in one call to joblib; the clock and the checkpoint come between calls
@@ -59,121 +63,130 @@ def wants_maximum(fn: Any) -> bool:
 
 
 def as_values(given: Any, count: int, source: str) -> NDArray[np.float64]:
-    """One real number for each of `count` points."""
-    values = np.asarray(given)
-    if hasattr(given, "mask") and isinstance(given, np.ma.MaskedArray):
-        values = np.ma.filled(given.astype(np.float64), np.nan)
-    if values.dtype == object and all(hasattr(each, "__float__") for each in values.flat):
-        values = values.astype(np.float64)
-    if values.dtype.kind not in "fiub":
-        raise TypeError(f"{source} must give real numbers, but gave {given!r:.80}.")
-    if values.size != count or (values.ndim > 1 and len(values) != count):
-        raise ValueError(
-            f"{source} must give one value for each of the {count} points, but gave shape "
-            f"{values.shape}."
-        )
-    return np.array(values, dtype=np.float64).reshape(count)
-
-
-def _c_function(fn: Any, length: int, n_jobs: int | None) -> core.Objective | None:
-    pointer: Any = fn.ctypes if hasattr(fn, "address") and hasattr(fn, "ctypes") else fn  # numba
-    if not isinstance(pointer, ctypes._CFuncPtr):  # type: ignore[attr-defined]
-        return None
-
-    def role(kind: Any) -> str:
-        if kind is ctypes.c_void_p or getattr(kind, "_type_", None) is ctypes.c_double:
-            return "x"
-        return "n" if getattr(kind, "_type_", None) in tuple("iIlLqQ") else "?"
-
-    roles = "".join(map(role, pointer.argtypes or ()))
-    if pointer.restype is not ctypes.c_double or roles not in ("x", "xn", "nx", "xnx", "nxx"):
-        raise TypeError(
-            f"A C objective must be double f(double *x, int n) or double f(int n, double *x), "
-            f"with restype and argtypes set; this one has {pointer.restype} and {pointer.argtypes}."
-        )
-    address = ctypes.cast(pointer, ctypes.c_void_p).value
-    if not address:
-        raise ValueError("The C objective is a null pointer.")
-    return core.CFunction(fn, address, roles[0] == "n", length, thread_count(n_jobs or 1))
-
-
-def useful_jobs(n_jobs: int | None, variant: Variant) -> int:
-    """`n_jobs` for evaluations that run side by side, or 1 with a warning if none can."""
-    if n_jobs in (None, 1) or not variant.algorithm.one_at_a_time:
-        return n_jobs or 1
-    batched = ", ".join(name for name, each in registry().items() if not each.one_at_a_time)
-    warnings.warn(
-        f"n_jobs={n_jobs} cannot help {variant.name}, which evaluates one point at a time. "
-        f"It helps these algorithms: {batched}.",
-        stacklevel=2,
-    )
-    return 1
+    return Rows(Binary(1), 1, None, None).own_rows(given, count, source).ravel()
 
 
 def on_users_points(fn: Any, domain: Domain, vectorized: bool) -> Callable[[Any], Any]:
     if is_ioh(fn):
-        return lambda x: fn((x.astype(int) if domain.masks else x).tolist())
-    if domain.plain:
-        return fn
-    if vectorized:
-        return lambda points: fn([domain.show(point) for point in points])
-    return lambda point: fn(domain.show(point))
+        return partial(_with_lists, fn)
+    return lambda x: fn(domain.show_all(x) if vectorized else domain.show(x))
 
 
-@contextmanager
-def _in_parallel(
-    call: Callable[[Any], Any], domain: Domain, vectorized: bool, n_jobs: int
-) -> Iterator[core.Objective]:
-    from joblib import Parallel, delayed, effective_n_jobs
+def _with_lists(fn: Any, x: NDArray[Any]) -> Any:
+    return fn((x.astype(int) if x.dtype == bool else x).tolist())
 
-    n_workers = effective_n_jobs(n_jobs)
-    with Parallel(n_jobs, max_nbytes=None) as parallel:  # a memory map would be read-only
 
-        def evaluate(points: NDArray[Any]) -> NDArray[np.float64]:
-            parts = np.array_split(points, min(n_workers, len(points))) if vectorized else points
-            answers = parallel(delayed(call)(part) for part in parts)
-            return np.concatenate(
-                [
-                    as_values(answer, len(part) if vectorized else 1, "The objective")
-                    for part, answer in zip(parts, answers, strict=True)
-                ]
-            )
+def constraints_at(functions: list[Any], domain: Domain, points: Any) -> list[list[Any]]:
+    """Each function gets a point of its own, since it may change it."""
+    return [[fn(domain.show(point.copy())) for fn in functions] for point in points]
 
-        batch = 0 if vectorized else POINTS_PER_WORKER * n_workers
-        yield core.PythonFunction(evaluate, domain.length, domain.masks, batch)
+
+@dataclass(frozen=True)
+class Task:
+    """What a worker does with some points. It returns what the functions gave, unchecked."""
+
+    fn: Callable[[Any], Any]
+    domain: Domain
+    constraints: list[Callable[[Any], Any]]
+    vectorized: bool
+
+    def __call__(self, points: NDArray[Any]) -> tuple[Any, list[list[Any]]]:
+        shown = self.domain.show_all(points.copy())
+        answer = self.fn(shown if self.vectorized else shown[0])
+        return answer, constraints_at(self.constraints, self.domain, points)
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    """An objective that is open. `native` is set where the C library needs no Python."""
+
+    task: Task
+    rows: Rows
+    workers: Workers
+    native: core.Objective | None = None
+
+    @property
+    def batch(self) -> int:
+        """How many points are best evaluated at once; 0 for any number."""
+        if self.task.vectorized:
+            return 0
+        return 1 if self.workers.count == 1 else POINTS_PER_WORKER * self.workers.count
+
+    def rows_of(self, points: NDArray[Any], answers: Any) -> NDArray[np.float64]:
+        answer, constraints = answers
+        if not self.task.vectorized:
+            return self.rows.joined(self.rows.own_row(answer)[None], constraints)
+        if isinstance(answer, tuple) and self.rows.n_own > 1:  # f, g1, g2: a column each
+            answer = np.column_stack(answer)
+        own = self.rows.own_rows(answer, len(points), "A vectorized objective")
+        return self.rows.joined(own, constraints)
+
+    def __call__(self, points: NDArray[Any]) -> NDArray[np.float64]:
+        n_parts = min(self.workers.count, len(points)) if self.task.vectorized else len(points)
+        if n_parts == 1 and self.workers.count == 1:
+            return self.rows_of(points, self.task(points))
+        parts = np.array_split(points, n_parts)
+        return np.concatenate(list(map(self.rows_of, parts, self.workers.map(parts))))
+
+    def for_library(self) -> core.Objective:
+        fn, domain, rows = self.task.fn, self.task.domain, self.rows
+        if self.native is not None:
+            return self.native
+        if self.batch != 1 or rows.constraints:
+            n_values = rows.n_own + sum(size or 0 for size in rows.sizes)
+            return core.PythonFunction(self, domain.length, domain.masks, self.batch, n_values)
+        call = fn if domain.plain else lambda point: fn(domain.show(point))
+        return core.PythonFunction(
+            call, domain.length, domain.masks, None, rows.n_own, rows.own_row
+        )
+
+
+@dataclass(frozen=True)
+class Calling:
+    """How an objective is called, which does not change what is searched."""
+
+    args: tuple[Any, ...]
+    vectorized: bool
+    asynchronous: bool
+    n_jobs: int | None
+
+
+def _check_fit(fn: NativeObjective, domain: Domain) -> None:
+    masks = isinstance(fn.bounds, Binary)
+    length = fn.bounds.length if masks else len(fn.bounds)
+    if (length, masks) != (domain.length, domain.masks):
+        wanted = f"ph.Binary({length})" if masks else f"{length} (low, high) pairs"
+        raise ValueError(f"The bounds do not fit {fn!r}. Give {wanted}, or its own .bounds.")
 
 
 @contextmanager
 def open_objective(
-    fn: Any, domain: Domain, variant: Variant, *, vectorized: bool, n_jobs: int | None
-) -> Iterator[core.Objective]:
-    if isinstance(fn, NativeObjective) and domain.plain:
-        masks = isinstance(fn.bounds, Binary)
-        length = fn.bounds.length if masks else len(fn.bounds)
-        if (length, masks) != (domain.length, domain.masks):
-            wanted = f"ph.Binary({length})" if masks else f"{length} (low, high) pairs"
-            raise ValueError(f"The bounds do not fit {fn!r}. Give {wanted}, or its own .bounds.")
-        with fn._open(n_jobs, variant) as objective:
-            yield objective
-        return
+    fn: Any, domain: Domain, variant: Variant, rows: Rows, how: Calling
+) -> Iterator[Evaluator]:
     if not callable(fn):
         raise TypeError(f"The objective {fn!r:.80} cannot be called. Pass a function of one point.")
-    n_jobs = useful_jobs(n_jobs, variant)
-    if compiled := _c_function(fn, domain.length, n_jobs):
-        if domain.masks or not domain.plain:
-            raise TypeError("A C objective takes a vector of doubles. Give (low, high) bounds.")
-        yield compiled
-        return
-    call = on_users_points(fn, domain, vectorized)
-    if n_jobs != 1 and not is_ioh(fn):  # an ioh problem counts and logs its calls itself
-        with _in_parallel(call, domain, vectorized, n_jobs) as objective:
-            yield objective
-    elif vectorized:
-        yield core.PythonFunction(
-            lambda points: as_values(call(points), len(points), "A vectorized objective"),
-            domain.length,
-            domain.masks,
-            batch=0,
-        )
-    else:
-        yield core.PythonFunction(call, domain.length, domain.masks)
+    built_in = isinstance(fn, NativeObjective) and domain.plain
+    compiled = pointer_of(fn) is not None
+    if (built_in or compiled) and (how.args or rows.n_own > 1):
+        raise TypeError(f"{fn!r:.80} takes no args and gives one value. Wrap it in a function.")
+    if compiled and (domain.masks or not domain.plain):
+        raise TypeError("A C objective takes a vector of doubles. Give (low, high) bounds.")
+    with ExitStack() as stack:
+        native, n_jobs = None, 1
+        if built_in:
+            _check_fit(fn, domain)
+            native = stack.enter_context(fn._open(how.n_jobs, variant))
+        elif is_ioh(fn):  # it counts and logs its calls itself, so it stays in this process
+            fn = partial(_with_lists, fn)
+        else:
+            n_jobs = useful_jobs(how.n_jobs, variant) if how.n_jobs else configured_jobs(variant)
+        if compiled:
+            n_threads, n_jobs = (1, n_jobs) if how.asynchronous else (thread_count(n_jobs), 1)
+            native = stack.enter_context(open_compiled(fn, domain.length, n_threads))
+        if native is not None:
+            fn = native.evaluate
+        elif how.args:
+            fn = partial(with_args, fn, how.args)
+        task = Task(fn, domain, rows.functions, how.vectorized and native is None)
+        workers = stack.enter_context(open_workers(task, n_jobs, threads=compiled))
+        yield Evaluator(task, rows, workers, None if rows.constraints else native)

@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pyhyperopt._native import core
+from pyhyperopt._search.constraints import TOLERANCE, Floats, Rows
 from pyhyperopt._search.domain import domain_of
-from pyhyperopt._search.objective import as_values, bounds_of, open_objective, wants_maximum
-from pyhyperopt._search.registry import resolve
-from pyhyperopt._search.result import Result, make_result
+from pyhyperopt._search.driver import Driver
+from pyhyperopt._search.objective import Calling, bounds_of, constraints_at, wants_maximum
+from pyhyperopt._search.registry import Variant, resolve
+from pyhyperopt._search.result import Result
 from pyhyperopt._util import checks
-from pyhyperopt._util.progress import Progress
 
-if TYPE_CHECKING:
-    from pyhyperopt._search.resume import Recorder
-
-PAUSE_SECONDS = 0.1  # between updates of the checkpoint and the progress bar
+MOST_ASKED = 100_000
+RUN_ARGUMENTS = ("args", "vectorized", "asynchronous", "n_jobs", "callback", "progress")
 
 
 def _optional(check: Callable[[str, Any], Any], name: str, value: Any, unset: Any = 0) -> Any:
@@ -30,10 +35,11 @@ class Optimizer:
 
     Parameters
     ----------
-    bounds : list of (low, high), scipy.optimize.Bounds, dict or Binary
-        What to search. Equal bounds fix a variable. A dict holds Real, Integer and Choice
-        variables, and its points are dicts. An objective that carries bounds will do too.
-    algo : str
+    bounds : list of (low, high), scipy.optimize.Bounds, Binary, Permutation or dict
+        What to search. Equal bounds fix a variable. A dict names Real, Integer, Choice, Binary
+        and Permutation variables, and its points are dicts. An objective that carries bounds will
+        do too.
+    algo : str or Algorithm
         A name from `algorithms`, in any case. A Q or O prefix selects quaternions or octonions.
     n_agents : int, optional
         The population; by default the algorithm's own.
@@ -51,24 +57,50 @@ class Optimizer:
         Evaluated first, exactly as given.
     maximize : bool, optional
         By default False, except for a `fs.Fitness` and for ioh's maximisation problems.
-    seed : int or numpy.random.Generator, optional
+    constraints : LinearConstraint, NonlinearConstraint, dict or a list of them, optional
+        SciPy's. Each function gets one point, as the objective does, once for each evaluation.
+    n_constraints : int, optional
+        The objective returns its value, and then this many numbers that must be at most 0.
+    constraint_tol : float
+        How nearly a constraint with equal ends must be met.
+    noisy : bool
+        The same point gives different values. The result is then a recommended point, with the
+        mean of fresh evaluations that are made within the budget.
+    seed : int, numpy.random.SeedSequence or numpy.random.Generator, optional
         One seed gives one result, however the points are evaluated.
     callback : callable, optional
         Gets the `Result` so far after each iteration; a true value stops the search.
     checkpoint : path, optional
         A file that records the search, and from which the same call resumes.
+    args : tuple
+        In `run`, more arguments for the objective.
+    asynchronous : bool
+        In `run`, a worker gets a new point as soon as it is free, so the result depends on timing.
+        For "auto", "CMAES" and "Random".
     vectorized : bool
         In `run`, the objective takes many points and returns a value for each.
     n_jobs : int, optional
-        In `run`, joblib workers for a Python objective, or threads for a native one.
+        In `run`, joblib workers for a Python objective, or threads for a native one. By
+        default, as `joblib.parallel_config` says.
     progress : bool, optional
         By default, `run` shows a bar on a terminal or in a notebook after two seconds.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> optimizer = ph.Optimizer([(-5, 5)] * 2, max_evals=300, seed=0)
+    >>> while not optimizer.done:
+    ...     optimizer.tell([((x - 1) ** 2).sum() for x in optimizer.ask()])
+    >>> optimizer.result().x.round(3)
+    array([1., 1.])
     """
+
+    _n_objectives = 1
 
     def __init__(
         self,
         bounds: Any,
-        algo: str = "auto",
+        algo: str | Variant = "auto",
         *,
         n_agents: int | None = None,
         options: Mapping[str, Any] | None = None,
@@ -79,9 +111,15 @@ class Optimizer:
         patience: int | None = None,
         x0: Any = None,
         maximize: bool | None = None,
+        constraints: Any = None,
+        n_constraints: int | None = None,
+        constraint_tol: float = TOLERANCE,
+        noisy: bool = False,
         seed: Any = None,
         callback: Callable[[Result], Any] | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
+        args: Any = (),
+        asynchronous: bool = False,
         vectorized: bool = False,
         n_jobs: int | None = None,
         progress: bool | None = None,
@@ -89,71 +127,79 @@ class Optimizer:
         if callable(bounds) and not hasattr(bounds, "lb"):  # the bounds of ioh are callable too
             maximize = (wants_maximum(bounds) or None) if maximize is None else maximize
             bounds = bounds_of(bounds)
-        self._domain = domain_of(bounds)
-        self._variant = resolve(algo)
-        self._direction_given = maximize is not None
-        self._driving: dict[str, Any] = {}
-        self._drive(callback=callback, vectorized=vectorized, n_jobs=n_jobs, progress=progress)
-        self._recorder: Recorder | None = None
+        domain = self._domain = domain_of(bounds)
+        variant = resolve(algo, self._n_objectives)
+        rows = Rows(domain, self._n_objectives, n_constraints, constraints)
+        recorder = None
         if checkpoint is not None:
             from pyhyperopt._search.resume import Recorder
 
-            self._recorder = Recorder(checkpoint, self._domain, self._variant.name)
-            seed = self._recorder.file.seed if seed is None else seed
-        self._config = {
-            **self._variant.settings(options),
-            **self._domain.config(),
-            "n_agents": _optional(self._check_agents, "n_agents", n_agents),
+            recorder = Recorder(checkpoint, domain, rows, variant.name)
+            seed = recorder.file.seed if seed is None else seed
+        agents = partial(checks.whole, low=variant.algorithm.min_agents)
+        config = {
+            **variant.settings(options),
+            **domain.config(),
+            "n_agents": _optional(agents, "n_agents", n_agents),
             "max_evals": _optional(checks.whole, "max_evals", max_evals),
             "max_iter": _optional(checks.whole, "max_iter", max_iter),
             "max_time": _optional(checks.positive, "max_time", max_time),
             "target": _optional(checks.real, "target", target, None),
             "patience": _optional(checks.whole, "patience", patience),
-            "starts": None if x0 is None else self._domain.starts(x0),
-            "maximize": _optional(checks.flag, "maximize", maximize, False),
+            "starts": None if x0 is None else domain.starts(x0),
+            "maximize": _optional(self._directions, "maximize", maximize, None),
             "seed": checks.seed_of(seed),
         }
-        if x0 is not None and len(self._config["starts"]) > (max_evals or math.inf):
+        # These are left out unless they matter, as the checkpoints of format 1 lack them.
+        if checks.flag("noisy", noisy):
+            config["noisy"] = True
+        if checks.positive("constraint_tol", constraint_tol) != TOLERANCE:
+            config["tolerance"] = float(constraint_tol)
+        if self._n_objectives > 1:
+            config["n_objectives"] = self._n_objectives
+            if noisy or target is not None:
+                raise ValueError("Several objectives take neither target nor noisy. Drop it.")
+        if x0 is not None and len(config["starts"]) > (max_evals or math.inf):
             raise ValueError(
-                f"x0 has {len(self._config['starts'])} points, but max_evals={max_evals}. "
+                f"x0 has {len(config['starts'])} points, but max_evals={max_evals}. "
                 "Raise max_evals or give fewer points."
             )
-        self._guard = core.Guard()
-        self._n_asked = self._reported_nit = 0
-        self._halted = False
-        self._run = self._new_run()
+        self._driver, self._guard = Driver(domain, variant, rows, config, recorder), core.Guard()
+        self._asked: Any = ()  # the points that `tell` takes by default
+        self._set_how(Calling(args, vectorized, asynchronous, n_jobs), callback, progress)
 
-    def _check_agents(self, name: str, n_agents: Any) -> int:
-        return checks.whole(name, n_agents, self._variant.algorithm.min_agents)
+    def _directions(self, name: str, given: Any) -> bool | list[bool]:
+        if self._n_objectives == 1 or np.ndim(given) == 0:
+            return checks.flag(name, given)
+        if len(given) != self._n_objectives:
+            raise ValueError(f"{name}={given!r} needs one entry for each objective.")
+        return [checks.flag(name, each) for each in given]
 
-    def _drive(self, **given: Any) -> None:
-        """Checks and keeps the arguments that say how, not what, to search."""
-        checks.known_names("run()", given, ("vectorized", "n_jobs", "callback", "progress"))
-        driving = self._driving | given
-        checks.flag("vectorized", driving["vectorized"])
-        checks.jobs(driving["n_jobs"])
-        _optional(checks.flag, "progress", driving["progress"])
-        if not (driving["callback"] is None or callable(driving["callback"])):
-            raise TypeError(f"callback={driving['callback']!r} cannot be called. Pass a function.")
-        self._driving = driving
+    def _set_how(self, how: Calling, callback: Any, progress: Any) -> None:
+        checks.flag("vectorized", how.vectorized)
+        if checks.flag("asynchronous", how.asynchronous):
+            self._driver.check_streams("asynchronous=True")
+        _optional(checks.flag, "progress", progress)
+        if not (callback is None or callable(callback)):
+            raise TypeError(f"callback={callback!r} cannot be called. Pass a function.")
+        args = how.args if isinstance(how.args, tuple) else (how.args,)  # as SciPy does
+        self._how = replace(how, args=args, n_jobs=checks.jobs(how.n_jobs))
+        self._callback, self._progress = callback, progress
 
-    def _new_run(self) -> core.Run:
-        try:
-            return core.Run(**self._config, keep_journal=self._recorder is not None)
-        except MemoryError:
-            raise MemoryError(
-                f"Not enough memory for {self._variant.name} with {self._domain.length:,} "
-                f"variables and n_agents={self._config['n_agents'] or 'its default'}; a search "
-                "may use 8 GiB. Use fewer agents or variables."
-            ) from None
+    def _report(self) -> Callable[[], Any] | None:
+        return None if self._callback is None else lambda: self._callback(self.result())
+
+    @property
+    def _run(self) -> core.Run:
+        return self._driver.run
 
     def _resumed(self) -> core.Run:
-        """The run, caught up with its checkpoint. That waits until the direction is known."""
-        if self._recorder is not None and not self._recorder.resumed:
-            run = self._new_run()  # a refusal must not leave half a replay behind
-            self._recorder.resume(run, self._config)
-            self._run, self._reported_nit = run, run.nit
-        return self._run
+        return self._driver.run
+
+    def _supersede_release(self) -> None:
+        """Says that this search is not what it was in format 1, so goes on from such a file."""
+        if self._driver.recorder is not None:
+            self._driver.recorder.superseded = True
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("An Optimizer cannot be pickled. Pass checkpoint= to save and resume it.")
@@ -161,108 +207,176 @@ class Optimizer:
     @property
     def done(self) -> bool:
         """Whether the search has stopped."""
-        return self._resumed().stop is not None or self._halted
+        return self._driver.done
 
-    def ask(self) -> Any:
-        """The points to evaluate next: an (n, dimensions) array, or a list of dicts.
+    def ask(self, n: int | None = None) -> Any:
+        """The points to evaluate next.
 
-        They are cut to the remaining budget, and stay the same until they are told.
+        Parameters
+        ----------
+        n : int, optional
+            This many new points, even while others await their values; for "auto", "CMAES" and
+            "Random". By default, those that await values, which stay the same until they are told.
+
+        Returns
+        -------
+        ndarray of shape (points, variables), or a list of dicts
+            Cut to the budget, so it is empty if all the rest has been asked for already.
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> optimizer = ph.Optimizer([(-5, 5)] * 2, max_evals=5)
+        >>> optimizer.ask(3).shape, optimizer.ask(3).shape
+        ((3, 2), (2, 2))
         """
+        driver = self._driver
         with self._guard:
-            if self.done:
+            if driver.done:
                 raise RuntimeError("The search is done, so there is nothing to ask. See result().")
-            points = self._run.ask()
-            self._n_asked = len(points)
-        return points if self._domain.plain else [self._domain.show(each) for each in points]
+            if n is not None:
+                n = checks.whole("n", n, 0, MOST_ASKED)
+                driver.check_streams("ask(n)")
+                driver.stream(len(self._asked))
+            elif driver.run.streaming:
+                driver.recall()
+                n = driver.run.n_pending or driver.run.n_agents
+            if n is None:
+                self._asked = driver.run.ask()
+                return self._domain.show_all(self._asked.copy())
+            kind = bool if self._domain.masks else float
+            self._asked = np.array(driver.draw(n), kind).reshape(-1, self._domain.length)
+            driver.save()
+            return self._domain.show_all(self._asked.copy())
 
-    def tell(self, values: Any) -> None:
-        """Give the value of each point from `ask`, in order."""
+    def tell(self, values: Any, points: Any = None) -> None:
+        """Give the values of points. The functions in `constraints` are called here.
+
+        Parameters
+        ----------
+        values : array_like
+            What the objective returned for each point. NaN will do for one that failed.
+        points : list of points, optional
+            By default those of the last `ask`, in order. Otherwise any that were asked, in any
+            order, or results that you had before, which cost none of the budget.
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> optimizer = ph.Optimizer([(-5, 5)], seed=0)
+        >>> optimizer.tell([0.25], [[0.5]])
+        >>> first, second = optimizer.ask(2)
+        >>> optimizer.tell([second[0] ** 2], [second])
+        >>> optimizer.result().nfev, optimizer.result().fun <= 0.25
+        (1, True)
+        """
+        driver, domain = self._driver, self._domain
         with self._guard:
-            if not self._n_asked:
+            if points is not None and not len(points) and not np.size(values):
+                return
+            if points is None and not len(self._asked):
                 raise RuntimeError(
                     "tell() came before ask(). Ask for points, then tell their values."
                 )
-            checked = as_values(values, self._n_asked, "tell()")
-            if self._recorder is not None:
-                self._recorder.begin(self._run)
-            self._run.tell(checked)
-            self._n_asked = 0
-            self._after_values()
+            told = self._asked if points is None else self._points(points)
+            order = None if points is None or driver.run.streaming else self._order_asked(told)
+            rows = driver.rows.own_rows(values, len(told), "tell()")
+            if driver.rows.constraints:
+                rows = driver.rows.joined(rows, constraints_at(driver.rows.functions, domain, told))
+                driver.fit_constraints()
+            if driver.run.streaming or (points is not None and order is None):
+                for point, row in zip(told, rows, strict=True):
+                    driver.run.learn(point, row)
+            else:
+                driver.run.tell(rows if order is None else rows[order])
+            self._asked = ()
+            driver.after_values(self._report())
 
-    def _after_values(self) -> None:
-        if self._recorder is not None:
-            self._recorder.save(self._run)
-        callback = self._driving["callback"]
-        while callback is not None and not self._halted and self._reported_nit < self._run.nit:
-            self._reported_nit += 1
-            self._halted = bool(callback(self.result()))
+    def _points(self, given: Any) -> NDArray[Any]:
+        try:
+            return self._domain.starts(given)
+        except (TypeError, ValueError) as error:
+            raise type(error)(str(error).replace("x0", "points")) from None
+
+    def _order_asked(self, told: NDArray[Any]) -> list[int] | None:
+        """Where each waiting point is, if `told` holds just those. For some of them it streams."""
+        driver = self._driver
+        # Another process may have asked for them, before this one took up its checkpoint.
+        waiting: Any = driver.run.ask() if len(self._asked) or driver.resumed_midway else ()
+        places: dict[bytes, list[int]] = {}
+        for at, point in enumerate(told):
+            places.setdefault(point.tobytes(), []).append(at)
+        as_told = self._points(self._domain.show_all(waiting)) if len(waiting) else ()
+        order = [found.pop(0) for point in as_told if (found := places.get(point.tobytes()))]
+        if len(order) == len(told) == len(waiting):
+            return order
+        if order or len(self._asked):
+            driver.check_streams("Telling other points than all that were asked")
+            driver.stream(len(self._asked))
+        return None
 
     def run(self, fn: Any, **how: Any) -> Result:
         """Evaluate `fn` until the search stops.
 
-        `how` may replace ``vectorized``, ``n_jobs``, ``callback`` and ``progress``. After an
-        exception or Ctrl-C, `result` holds the best so far and `run` can go on.
+        After an exception or Ctrl-C, `result` holds the best so far and `run` can go on.
+
+        Parameters
+        ----------
+        fn : callable
+            The objective, as for `optimize`.
+        **how
+            May replace ``args``, ``vectorized``, ``asynchronous``, ``n_jobs``, ``callback`` and
+            ``progress``.
+
+        Returns
+        -------
+        Result
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> ph.Optimizer([(-5, 5)], max_evals=100).run(lambda x, a: abs(x[0] - a), args=(2,)).nfev
+        100
         """
+        checks.known_names("run()", how, RUN_ARGUMENTS)
         with self._guard:
-            self._drive(**how)
-            if not self._direction_given and wants_maximum(fn):
-                self._turn_to_maximum(fn)
-            self._n_asked, self._reported_nit, self._halted = 0, self._resumed().nit, False
-            vectorized, n_jobs = self._driving["vectorized"], self._driving["n_jobs"]
-            with open_objective(
-                fn, self._domain, self._variant, vectorized=vectorized, n_jobs=n_jobs
-            ) as objective:
-                if self._recorder is not None:
-                    self._recorder.begin(self._run, fn, objective)
-                self._advance(objective)
+            callback = how.pop("callback", self._callback)
+            progress = how.pop("progress", self._progress)
+            self._set_how(replace(self._how, **how), callback, progress)
+            self._asked = ()
+            self._driver.finish(fn, self._how, self._report(), progress)
         return self.result()
 
-    def _turn_to_maximum(self, fn: Any) -> None:
-        if self._run.nfev:
-            raise ValueError(
-                f"{fn!r:.80} must be maximised, but this Optimizer has been minimising. "
-                "Create it with maximize=True."
-            )
-        self._config["maximize"] = self._direction_given = True
-        self._run = self._new_run()
-        if self._recorder is not None:
-            self._recorder.resumed = False
+    @contextmanager
+    def _opened(self, fn: Any) -> Iterator[Callable[[Any], Floats]]:
+        """For `Outside`: evaluates `x0`, and gives a function from positions to their values."""
+        with self._guard, self._driver.opened(fn, self._how) as evaluate:
+            self._driver.evaluate_waiting(evaluate)
+            yield partial(self._driver.evaluate_outside, evaluate)
 
-    def _advance(self, objective: core.Objective) -> None:
-        progress = Progress(self._driving["progress"], self._variant.name)
-        pause = PAUSE_SECONDS if progress.enabled or self._recorder is not None else math.inf
-        try:
-            while not self.done:
-                self._run.advance(objective, pause, self._driving["callback"] is not None)
-                self._after_values()
-                if progress.enabled:
-                    _, best, _, share, _ = self._run.report()
-                    progress.update(share, f"best {best:.6g}")
-        finally:
-            progress.close()
-            if self._recorder is not None:
-                self._recorder.save(self._run)
+    def _box(self) -> tuple[Floats, Floats]:
+        return self._driver.run.lower.copy(), self._driver.run.upper.copy()
 
     def result(self) -> Result:
-        """The best so far; call it at any time."""
-        run = self._resumed()
-        point, value, _, _, improvements = run.report()
-        return make_result(
-            None if point is None else self._domain.show(point),
-            value,
-            nfev=run.nfev,
-            nit=run.nit,
-            stop=run.stop or ("callback" if self._halted else None),
-            algo=self._variant.name,
-            seed=self._config["seed"],
-            improvements=improvements,
-        )
+        """The best so far; call it at any time.
+
+        Returns
+        -------
+        Result
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> ph.Optimizer([(-5, 5)]).result().message
+        'The search has not finished.'
+        """
+        return self._driver.result()
 
 
 ARGUMENTS = tuple(Optimizer.__init__.__kwdefaults__ or ())
 
 
-def optimize(fn: Any, bounds: Any = None, algo: str = "auto", **arguments: Any) -> Result:
+def optimize(fn: Any, bounds: Any = None, algo: str | Variant = "auto", **arguments: Any) -> Result:
     """Minimise `fn` within `bounds`.
 
     Parameters
@@ -270,9 +384,9 @@ def optimize(fn: Any, bounds: Any = None, algo: str = "auto", **arguments: Any) 
     fn : callable
         Takes one point and returns a number. NaN never wins. A ctypes function or numba cfunc
         ``double f(double *x, int n)`` runs without the GIL.
-    bounds : list of (low, high), scipy.optimize.Bounds, dict or Binary
+    bounds : list of (low, high), scipy.optimize.Bounds, Binary, Permutation or dict
         Not needed when `fn` carries them, as `functions`, `fs.Fitness` and ioh problems do.
-    algo : str
+    algo : str or Algorithm
         A name from `algorithms`. A Q or O prefix selects quaternions or octonions.
     **arguments
         ``max_evals``, ``seed`` and the other arguments of `Optimizer`.
@@ -280,6 +394,14 @@ def optimize(fn: Any, bounds: Any = None, algo: str = "auto", **arguments: Any) 
     Returns
     -------
     Result
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> on_or_above = {"type": "ineq", "fun": lambda x: x[0] + x[1] - 2}
+    >>> result = ph.optimize(lambda x: x @ x, [(-5, 5)] * 2, constraints=on_or_above, seed=0)
+    >>> result.x.round(2), result.maxcv
+    (array([1., 1.]), 0.0)
     """
     checks.known_names("optimize()", arguments, ARGUMENTS)
     return Optimizer(bounds_of(fn) if bounds is None else bounds, algo, **arguments).run(fn)

@@ -34,7 +34,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Algorithm:
+class Method:
     name: str
     title: str
     min_agents: int
@@ -43,9 +43,9 @@ class Algorithm:
 
 
 @cache
-def registry() -> dict[str, Algorithm]:
+def registry(pareto: bool = False) -> dict[str, Method]:
     found = {}
-    for name, title, min_agents, one_at_a_time, rows in core.algorithms():
+    for name, title, min_agents, one_at_a_time, rows in core.algorithms(pareto):
         options = {}
         for key, fallback, low, high, integer, choices, meaning in rows:
             default: float | str | None = None
@@ -54,15 +54,26 @@ def registry() -> dict[str, Algorithm]:
                     choices[int(fallback)] if choices else int(fallback) if integer else fallback
                 )
             options[key] = Option(key, default, low, high, integer, choices, meaning)
-        found[name] = Algorithm(name, title, min_agents, one_at_a_time, options)
+        found[name] = Method(name, title, min_agents, one_at_a_time, options)
     return found
 
 
 def algorithms() -> dict[str, dict[str, Any]]:
     """The algorithms by base name, each with its options and their defaults.
 
-    A default of None is derived from the problem. Prefix a name with Q or O to search with
-    quaternions or octonions; these also take the option ``p_norm`` (default 2).
+    Prefix a name with Q or O to search with quaternions or octonions; these also take the option
+    ``p_norm`` (default 2).
+
+    Returns
+    -------
+    dict
+        A dict of options for each name. A default of None is derived from the problem.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> ph.algorithms()["HBO"]
+    {'degree': 3, 'cycles': None}
     """
     return {
         name: {key: option.default for key, option in algorithm.options.items()}
@@ -74,15 +85,15 @@ def algorithms() -> dict[str, dict[str, Any]]:
 class Variant:
     """An algorithm in one of the three spaces."""
 
-    algorithm: Algorithm
+    algorithm: Method
     space: int
 
     @property
     def name(self) -> str:
         return PREFIXES[self.space] + self.algorithm.name
 
-    def settings(self, options: Mapping[str, Any] | None) -> dict[str, Any]:
-        """The C library's configuration for users' `options`."""
+    def _split(self, options: Mapping[str, Any] | None) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The algorithm's own options, and the configuration that names it and its space."""
         if not isinstance(options, Mapping | None):
             raise TypeError(f"options={options!r} is not a dict of option names and values.")
         given = dict(options or {})
@@ -92,6 +103,14 @@ class Variant:
                 f"p_norm={p_norm:g} has no effect on {self.name}, which searches real numbers. "
                 "Drop it, or prefix an algorithm's name with Q or O."
             )
+        return given, {"algorithm": self.algorithm.name, "space": self.space, "p_norm": p_norm}
+
+    def new_run(self, config: Mapping[str, Any]) -> core.Run:
+        return core.Run(**config)
+
+    def settings(self, options: Mapping[str, Any] | None) -> dict[str, Any]:
+        """The C library's configuration for users' `options`."""
+        given, config = self._split(options)
         known = self.algorithm.options
         for key in given:
             if key not in known:
@@ -105,12 +124,7 @@ class Variant:
             for key, value in given.items()
             if value is not None or known[key].default is not None
         }
-        return {
-            "algorithm": self.algorithm.name,
-            "space": self.space,
-            "p_norm": p_norm,
-            "options": codes,
-        }
+        return config | {"options": codes}
 
 
 @cache
@@ -123,11 +137,22 @@ def _variants() -> dict[str, Variant]:
     return {variant.name.lower(): variant for variant in variants}
 
 
-def resolve(algo: Any) -> Variant:
+def resolve(algo: Any, n_objectives: int = 1) -> Variant:
     """The algorithm and space that a name such as "qcs" stands for."""
+    if n_objectives > 1:
+        known = registry(pareto=True)
+        name = {name.lower(): name for name in known}.get(str(algo).lower(), algo)
+        return Variant(known[checks.one_of("algo", name, known)], 0)
+    if isinstance(algo, Variant):
+        return algo
     if not isinstance(algo, str):
-        raise TypeError(f"algo={algo!r} is not a name. See pyhyperopt.algorithms().")
+        raise TypeError(
+            f"algo={algo!r} is not a name. See pyhyperopt.algorithms(), or wrap a class of your "
+            "own in pyhyperopt.Algorithm."
+        )
     key = algo.lower()
+    if key == "nsga2":
+        raise ValueError("algo='NSGA2' is for several objectives. Pass it to pyhyperopt.pareto.")
     if key in _variants():
         return _variants()[key]
     if key in ("tsa", "qtsa", "otsa"):

@@ -18,6 +18,7 @@ _MESSAGES = {
     "max_time": "The time limit (max_time) is reached.",
     "target": "The target is reached.",
     "patience": "No improvement came within the iterations allowed (patience).",
+    "exhausted": "Every point has been evaluated.",
     "callback": "The callback asked to stop.",
 }
 
@@ -29,17 +30,35 @@ class Result:
     Attributes
     ----------
     x : ndarray, dict or None
-        The best point, as the objective got it; None before the first value.
+        The best point, as the objective got it; None before the first value. With no feasible
+        point, the one that violates least. With ``noisy=True``, the recommended one.
     fun : float
-        Its value.
+        Its value. With ``noisy=True``, the mean of fresh evaluations.
     nfev, nit : int
         Evaluations, and finished iterations after the first population.
+    success : bool
+        Whether the search has stopped at a feasible point, and saw more than NaN and infinity.
+    message : str
+        Why it stopped, or failed.
     stop : str or None
-        "max_evals", "max_iter", "max_time", "target", "patience" or "callback"; None until then.
+        "max_evals", "max_iter", "max_time", "target", "patience", "exhausted" or "callback".
     history : record array
-        The best value so far, with fields ``nfev`` and ``fun``: improvements, then the end.
+        Each improvement of the best feasible value, then the end; fields ``nfev`` and ``fun``.
     seed : int
         Pass it as ``seed`` to repeat the run.
+    maxcv : float
+        The farthest that a constraint's value at `x` lies beyond one of its ends.
+    constr : ndarray
+        The constraints' values at `x`, with those that the objective returns first.
+    stderr : float
+        The standard error of `fun` with ``noisy=True``; otherwise NaN.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> result = ph.optimize(lambda x: (x[0] - 2) ** 2, [(-5, 5)], max_evals=200, seed=0)
+    >>> result.x.round(3), result.nfev, result.stop
+    (array([2.]), 200, 'max_evals')
     """
 
     x: Any
@@ -52,11 +71,25 @@ class Result:
     algo: str
     seed: int
     history: np.recarray[Any, Any] = field(repr=False)
+    maxcv: float = 0.0
+    constr: NDArray[np.float64] = field(default_factory=lambda: np.empty(0), repr=False)
+    stderr: float = math.nan
+
+
+@dataclass(frozen=True)
+class Best:
+    """What is known of the best point. `failure` says why it is no solution."""
+
+    x: Any = None
+    fun: float = math.nan
+    maxcv: float = 0.0
+    constr: Any = ()
+    stderr: float = math.nan
+    failure: str | None = None
 
 
 def make_result(
-    x: Any,
-    fun: float,
+    best: Best,
     *,
     nfev: int,
     nit: int,
@@ -64,12 +97,13 @@ def make_result(
     algo: str,
     seed: int,
     improvements: NDArray[np.void],
+    note: str = "",
 ) -> Result:
     history = improvements
     if len(history) and history["nfev"][-1] < nfev:
         history = np.empty(len(improvements) + 1, core.HISTORY)
-        history[:-1], history[-1] = improvements, (nfev, fun)
-    only_nan = nfev > 0 and math.isnan(fun)
-    message = f"The objective returned NaN at all {nfev} points." if only_nan else _MESSAGES[stop]
-    success = stop is not None and not only_nan
-    return Result(x, fun, nfev, nit, success, message, stop, algo, seed, history.view(np.recarray))
+        history[:-1], history[-1] = improvements, (nfev, best.fun)
+    message = (best.failure or _MESSAGES[stop]) + note
+    success = stop is not None and best.failure is None
+    more = history.view(np.recarray), best.maxcv, np.asarray(best.constr, np.float64), best.stderr
+    return Result(best.x, best.fun, nfev, nit, success, message, stop, algo, seed, *more)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from pyhyperopt._util import checks
 from pyhyperopt._util.digests import stable_repr
@@ -31,7 +33,24 @@ class _Range:
 
 @dataclass(frozen=True)
 class Real(_Range):
-    """A number from `low` to `high`, both included; with `log`, searched evenly by magnitude."""
+    """A number in a range.
+
+    Parameters
+    ----------
+    low, high : float
+        Both can occur.
+    log : bool
+        Search evenly by magnitude.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> space = {"rate": ph.Real(1e-5, 1, log=True)}
+    >>> ph.optimize(lambda p: p["rate"], space, max_evals=200, seed=0).x
+    {'rate': 1e-05}
+    """
+
+    kind = "real"
 
     def __post_init__(self) -> None:
         for end in ("low", "high"):
@@ -55,27 +74,101 @@ class Real(_Range):
 
 @dataclass(frozen=True)
 class Integer(_Range):
-    """A whole number from `low` to `high`, both included, and each as likely unless `log`."""
+    """A whole number in a range.
+
+    Parameters
+    ----------
+    low, high : int
+        Both can occur, and unless `log` each number is as likely.
+    log : bool
+        Search evenly by magnitude.
+    step : int
+        Only low, low + step and so on occur, up to `high`.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> space = {"width": ph.Integer(16, 256, step=16)}
+    >>> ph.optimize(lambda p: abs(p["width"] - 100), space, seed=0).x
+    {'width': 96}
+    """
+
+    step: int = field(default=1, kw_only=True)
 
     def __post_init__(self) -> None:
         for end in ("low", "high"):
             object.__setattr__(self, end, checks.whole(end, getattr(self, end), -(2**51), 2**51))
+        object.__setattr__(self, "step", checks.whole("step", self.step))
         self._check_order()
+        if self.log and self.step > 1:
+            raise ValueError(f"{self} has a step and a log scale. Drop one, or use a Choice.")
+
+    def __repr__(self) -> str:  # checkpoints hold it, so a step of 1 stays unsaid
+        step = f", step={self.step}" * (self.step > 1)
+        return f"Integer(low={self.low}, high={self.high}, log={self.log!r}{step})"
+
+    @property
+    def kind(self) -> str:
+        return "log integer" if self.log else "integer"
+
+    @property
+    def _last(self) -> float:
+        """Of the levels, which go up from `low` by 1."""
+        return self.low + (self.high - self.low) // self.step
 
     def interval(self) -> tuple[float, float]:
-        margin = 0.5 if self.low < self.high else 0
-        return self._stretch(self.low - margin), self._stretch(self.high + margin)
+        margin = 0.5 if self.low < self._last else 0
+        return self._stretch(self.low - margin), self._stretch(self._last + margin)
 
     def position(self, name: str, value: Any) -> float:
-        return self._stretch(checks.whole(name, value, self.low, self.high))
+        steps, rest = divmod(checks.whole(name, value, self.low, self.high) - self.low, self.step)
+        if rest:
+            raise ValueError(f"{name}={value!r} is not {self.low} plus a multiple of {self.step}.")
+        return self._stretch(self.low + steps)
 
     def value(self, position: float) -> int:
-        nearest = round(math.exp(position) if self.log else position)
-        return int(min(max(nearest, self.low), self.high))
+        level = min(max(round(math.exp(position) if self.log else position), self.low), self._last)
+        return int(self.low + (level - self.low) * self.step)
+
+
+class Searchable:
+    """Stands for many values, so it cannot be one."""
+
+
+def _holds_variable(value: Any, depth: int = 8) -> bool:
+    if depth and isinstance(value, dict | list | tuple | set | frozenset):
+        inner = value.values() if isinstance(value, dict) else value
+        return any(_holds_variable(each, depth - 1) for each in inner)
+    return isinstance(value, _Range | Choice | Searchable)
+
+
+def _equal(a: Any, b: Any) -> bool:
+    arrays = isinstance(a, np.ndarray | np.generic) or isinstance(b, np.ndarray | np.generic)
+    return np.array_equal(a, b) if arrays else bool(a == b)
+
+
+def storable(value: Any) -> Any:
+    """A variable's value as JSON can hold it: text, a number or None, and else its repr."""
+    value = value.item() if isinstance(value, np.generic) else value
+    return value if type(value) in (str, int, float, bool, type(None)) else stable_repr(value)
 
 
 class Choice:
-    """One of the given values, which may be any objects."""
+    """One of some values, whose order means nothing.
+
+    Parameters
+    ----------
+    values : list
+        Any objects but variables.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> ph.optimize(lambda p: len(p["loss"]), {"loss": ph.Choice(["entropy", "gini"])}).x
+    {'loss': 'gini'}
+    """
+
+    kind = "choice"
 
     def __init__(self, values: Iterable[Any]) -> None:
         if isinstance(values, str | bytes | set | frozenset):
@@ -83,6 +176,11 @@ class Choice:
         self.values = tuple(values)
         if not self.values:
             raise ValueError("Choice([]) has no values. Give at least one.")
+        if _holds_variable(self.values):
+            raise TypeError(
+                f"{self!r:.80} holds a variable, which would never be searched. Give it a name of "
+                "its own beside the Choice, and ignore it where it does not apply."
+            )
         self._index = Integer(0, len(self.values) - 1)
 
     def __repr__(self) -> str:
@@ -93,14 +191,15 @@ class Choice:
 
     def position(self, name: str, value: Any) -> float:
         for index, candidate in enumerate(self.values):  # 1 == True == 1.0, so types come first
-            if candidate is value or (type(candidate) is type(value) and candidate == value):
+            if candidate is value or (type(candidate) is type(value) and _equal(candidate, value)):
                 return index
         stored = [stable_repr(each) for each in self.values]  # as a checkpoint has them
         if isinstance(value, str) and value in stored:
             return stored.index(value)
-        if value not in self.values:
-            raise ValueError(f"{name}={value!r} is not one of {list(self.values)!r}.")
-        return self.values.index(value)
+        for index, candidate in enumerate(self.values):
+            if _equal(candidate, value):
+                return index
+        raise ValueError(f"{name}={value!r} is not one of {list(self.values)!r}.")
 
     def value(self, position: float) -> Any:
         return self.values[self._index.value(position)]

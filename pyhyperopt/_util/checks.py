@@ -74,6 +74,8 @@ def seed_of(seed: Any) -> int:
     """The integer that reproduces a run; a fresh one for None."""
     if seed is None:
         return int.from_bytes(os.urandom(4), "little")
+    if hasattr(seed, "generate_state"):  # a SeedSequence
+        return int(seed.generate_state(1, np.uint64)[0])
     if hasattr(seed, "bytes"):  # a NumPy Generator or RandomState
         return int.from_bytes(seed.bytes(4), "little")
     number = whole("seed", seed, 0, math.inf)

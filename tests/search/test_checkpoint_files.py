@@ -41,7 +41,7 @@ def test_the_first_format_opens_and_resumes(path):
     calls = []
     resumed = search(lambda x: calls.append(x) or bowl(x), checkpoint=path)
     assert outcome(resumed) == outcome(search())
-    assert len(calls) == 100 - 37 + 1  # one shows that the objective is still the same
+    assert len(calls) == 100 - 37 + 3  # these show that the objective is still the same
 
 
 def check_damaged(path, content):

@@ -244,7 +244,8 @@ def test_transfer_functions_give_their_chances(transfer, chance):
 def test_repair_keeps_the_largest_positions(size):
     positions = ph.Optimizer([(0, 1)] * 20, "PSO", seed=0).ask()
     masks = ph.Optimizer(ph.Binary(20, min_features=size, max_features=size), "PSO", seed=0).ask()
-    assert masks.tolist() == (positions >= np.sort(positions)[:, [-size]]).tolist()
+    expected = positions >= np.sort(positions)[:, [-size]]
+    assert list(map(tuple, masks)) == list(dict.fromkeys(map(tuple, expected)))
 
 
 def test_progress_shows_the_best_value_and_the_time_left(capsys):
@@ -328,8 +329,9 @@ def test_run_goes_on_after_a_callback_stop():
 def test_budget_bounds_best_and_seed_hold_in_any_box(algo, space, sides, max_evals, seed):
     bounds, points = np.cumsum(sides, axis=1), []
     same = {"algo": algo if algo == "auto" else space + algo, "max_evals": max_evals, "seed": seed}
-    result = ph.optimize(lambda x: points.append(x) or np.sin(x).sum(), bounds, **same)
+    box = Bounds(*bounds.T)
+    result = ph.optimize(lambda x: points.append(x) or np.sin(x).sum(), box, **same)
     assert len(points) == result.nfev == max_evals
     assert ((bounds[:, 0] <= points) & (points <= bounds[:, 1])).all()
     assert result.fun == np.sin(result.x).sum() == min(np.sin(x).sum() for x in points)
-    assert ph.optimize(lambda x: np.sin(x).sum(), bounds, **same).x.tolist() == result.x.tolist()
+    assert ph.optimize(lambda x: np.sin(x).sum(), box, **same).x.tolist() == result.x.tolist()
