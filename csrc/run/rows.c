@@ -105,7 +105,7 @@ void ho_report_constraints(const ho_rows *rows, ho_report *report)
     double worst = 0;
     for (size_t e = 0; report->point && e < rows->n_ends; e++) {
         const double distance = beyond(rows, &rows->ends[e], report->row);
-        report->violation = fmax(report->violation, distance);
+        if (distance > report->violation) report->violation = distance;
         if (distance - rows->ends[e].tolerance <= worst) continue;
         worst = distance - rows->ends[e].tolerance;
         report->worst = rows->ends[e].constraint;

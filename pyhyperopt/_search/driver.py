@@ -241,7 +241,8 @@ class Driver:
 
     def evaluate_waiting(self, evaluate: Evaluator) -> None:
         self._take_first_rows(evaluate)
-        self._run.advance(evaluate.for_library(), math.inf, False)
+        if self._sized:
+            self._run.advance(evaluate.for_library(), math.inf, False)
 
     def best_of(self, report: core.Report) -> Best:
         failure, value = None, report.row[0]
