@@ -109,6 +109,7 @@ static double length_of_turn(const ho_search *search, const discrete_state *s)
 
 static void take_next_turn(ho_search *search, discrete_state *s)
 {
+    s->can_model = false; /* not again after a restart */
     if (s->phase == SWEEP) s->turn_length *= GROWTH;
     s->phase = s->phase == WALK ? SWEEP : s->phase != HOPS && s->n_reals > 0 ? HOPS : WALK;
     s->ends_at = s->n_learnt + length_of_turn(search, s);
@@ -164,14 +165,14 @@ static void start(ho_search *search, void *state)
     review(search, s);
 }
 
-static void propose_among(ho_search *search, discrete_state *s, double *x, size_t n_earlier)
+static void propose_own(ho_search *search, discrete_state *s, double *x)
 {
     if (s->phase == MODEL)
         ho_kriging_propose(search, &s->genes, &s->model, x);
     else if (s->phase == HERD)
         ho_herd_propose(search, &s->genes, &s->herd, x);
     else
-        ho_walk_propose(search, &s->walk, x, search->trials, n_earlier);
+        ho_walk_propose(search, &s->walk, x);
 }
 
 static size_t ask(ho_search *search, void *state)
@@ -181,7 +182,7 @@ static size_t ask(ho_search *search, void *state)
     while (part_in_turn(s) && ho_part_propose(search, part_in_turn(s), ho_trial(search, n))) n++;
     if (n > 0) return n;
     const size_t count = s->phase == MODEL ? model_batch(search) : search->n_agents;
-    for (; n < count; n++) propose_among(search, s, ho_trial(search, n), n);
+    for (; n < count; n++) propose_own(search, s, ho_trial(search, n));
     return n;
 }
 
@@ -196,7 +197,7 @@ static bool tell(ho_search *search, void *state, const double *values)
 static void propose(ho_search *search, void *state, double *x)
 {
     ho_part *part = part_in_turn(state);
-    if (!part || !ho_part_propose(search, part, x)) propose_among(search, state, x, 0);
+    if (!part || !ho_part_propose(search, part, x)) propose_own(search, state, x);
 }
 
 static void learn(ho_search *search, void *state, const double *x, double value)

@@ -93,9 +93,10 @@ void ho_change_gene(ho_search *search, ho_genes *genes, double *x, size_t j)
         const size_t n_levels = (size_t)(block->highest - block->lowest) + 1;
         x[j] = block->lowest + (double)ho_other(rng, n_levels, now);
     } else if (block->kind != HO_PERMUTATION) {
-        const double levels =
-            block->kind == HO_CONTINUOUS ? INFINITY : block->highest - block->lowest;
-        const double range = isfinite(levels) ? log(2 * levels) : STEP_RANGE;
+        /* An integer's steps go down to 1; if that is far, only in half of the draws. */
+        double range = STEP_RANGE;
+        if (block->kind != HO_CONTINUOUS) range = log(2 * (block->highest - block->lowest));
+        if (range > STEP_RANGE && ho_sign(rng) < 0) range = STEP_RANGE;
         const double sign = ho_sign(rng);
         ho_step_gene(search, genes, x, j, sign * exp(-range * ho_uniform(rng)));
     } else if (block->count > 1) {

@@ -8,7 +8,7 @@
 #define PATIENCE 6         /* steps without a gain, for each coordinate */
 #define FIRST_CYCLE 5      /* times the patience */
 #define GROWTH 4
-enum { RETUNE_EVERY = 32, REDRAWS = 4 };
+enum { RETUNE_EVERY = 32, REDRAWS = 4, MOST_DRAWS = 16 };
 
 void ho_walk_setup(ho_search *search, ho_genes *genes, ho_walk *walk)
 {
@@ -31,25 +31,43 @@ void ho_walk_begin(ho_search *search, ho_walk *walk)
     walk->cycle_length = 0;
 }
 
-void ho_walk_propose(ho_search *search, ho_walk *walk, double *x, const double *others,
-                     size_t n_others)
+static uint64_t hash_of(const ho_search *search, const double *x)
 {
-    const size_t slot = walk->n_proposed++ % HO_WALK_PENDING;
-    ho_move *move = &walk->pending[slot].move;
-    ho_genes *genes = walk->neighbours.genes;
-    for (size_t n_drawn = 1;; n_drawn++) {
-        ho_copy(search, x, walk->here);
-        ho_neighbour(search, &walk->neighbours, x, move);
-        ho_settle(search, genes, x);
-        if (ho_is_new(search, x, others, n_others)) break;
-        ho_bandit_pay(&walk->neighbours.bandit, move->arm, 0);
-        if (n_drawn < REDRAWS) continue;
-        ho_make_new(search, genes, x, others, n_others);
-        *move = (ho_move){.arm = move->arm, .gene = HO_NONE};
-        break;
+    return ho_hash(x, search->width * sizeof *x);
+}
+
+static size_t find_proposal(const ho_walk *walk, uint64_t hash)
+{
+    for (size_t back = 1; back <= ho_min(walk->n_proposed, HO_WALK_PENDING); back++) {
+        const size_t slot = (walk->n_proposed - back) % HO_WALK_PENDING;
+        if (walk->hashes[slot] == hash) return slot;
     }
-    walk->pending[slot].hash = ho_hash(x, search->width * sizeof *x);
+    return HO_NONE;
+}
+
+void ho_walk_propose(ho_search *search, ho_walk *walk, double *x)
+{
+    ho_genes *genes = walk->neighbours.genes;
+    ho_move move = {0};
+    uint64_t hash;
+    for (size_t n_drawn = 1;; n_drawn++) {
+        if (n_drawn <= REDRAWS) {
+            ho_copy(search, x, walk->here);
+            ho_neighbour(search, &walk->neighbours, x, &move);
+        } else { /* what is near is spent, so it strays */
+            ho_change_gene(search, genes, x, ho_below(&search->rng, search->width));
+            move = (ho_move){.arm = move.arm, .gene = HO_NONE};
+        }
+        ho_settle(search, genes, x);
+        hash = hash_of(search, x);
+        if (n_drawn == MOST_DRAWS) break;
+        if (find_proposal(walk, hash) == HO_NONE && !ho_is_known(search, x)) break;
+        if (n_drawn <= REDRAWS) ho_bandit_pay(&walk->neighbours.bandit, move.arm, 0);
+    }
+    const size_t slot = walk->n_proposed++ % HO_WALK_PENDING;
+    walk->hashes[slot] = hash;
     walk->pending[slot].base = walk->value;
+    walk->pending[slot].move = move;
 }
 
 /* The temperature at which `share` of the recent rises would be taken, to within a tenth. */
@@ -86,18 +104,15 @@ static void follow_schedule(ho_search *search, ho_walk *walk, double left)
 
 void ho_walk_learn(ho_search *search, ho_walk *walk, const double *x, double value, double left)
 {
-    const uint64_t hash = ho_hash(x, search->width * sizeof *x);
+    const size_t slot = find_proposal(walk, hash_of(search, x));
     const double allowance = -walk->temperature * log(1 - ho_uniform(&search->rng));
     const bool taken = value <= walk->value + allowance;
-    for (size_t back = 1; back <= ho_min(walk->n_proposed, HO_WALK_PENDING); back++) {
-        const size_t slot = (walk->n_proposed - back) % HO_WALK_PENDING;
-        if (walk->pending[slot].hash != hash) continue;
+    if (slot != HO_NONE) {
         const double base = walk->pending[slot].base, rise = ho_tame(value) - ho_tame(base);
         const bool comparable = value < HO_INFEASIBLE && base < HO_INFEASIBLE;
         ho_neighbours_learn(&walk->neighbours, &walk->pending[slot].move, rise, comparable, taken);
         if (rise > 0 && (comparable || (base >= HO_INFEASIBLE && value < INFINITY)))
             walk->rises[walk->n_rises++ % HO_WALK_RISES] = rise;
-        break;
     }
     walk->n_steps++;
     if (value < walk->value && walk->temperature == 0) walk->improved_at = walk->n_steps;

@@ -16,8 +16,8 @@ typedef struct {
     size_t n_rises;
 
     size_t n_proposed;
+    uint64_t hashes[HO_WALK_PENDING]; /* of the latest proposals */
     struct {
-        uint64_t hash;
         double base; /* the value from which it moved */
         ho_move move;
     } pending[HO_WALK_PENDING];
@@ -26,9 +26,8 @@ typedef struct {
 void ho_walk_setup(ho_search *search, ho_genes *genes, ho_walk *walk);
 /* From the best point. What it has learnt of moves stays. */
 void ho_walk_begin(ho_search *search, ho_walk *walk);
-/* A settled position that is, if it can find one, not known and not among the `n_others`. */
-void ho_walk_propose(ho_search *search, ho_walk *walk, double *x, const double *others,
-                     size_t n_others);
+/* A settled position that is, if it can find one, neither known nor lately proposed. */
+void ho_walk_propose(ho_search *search, ho_walk *walk, double *x);
 /* Of any settled position. `left` is how many more evaluations the walk can count on. */
 void ho_walk_learn(ho_search *search, ho_walk *walk, const double *x, double value, double left);
 

@@ -58,6 +58,7 @@ static size_t room(const ho_search *search)
 
 static size_t admit(ho_search *search, evolve_state *s, size_t trial, size_t most)
 {
+    ho_settle(search, &s->genes, ho_trial(search, trial));
     return ho_elite_offer(search, &s->elite, ho_trial(search, trial),
                           ho_objectives_of(search, trial), ho_violation_of(search, trial), most);
 }
@@ -69,7 +70,6 @@ static void start(ho_search *search, void *state)
     const bool is_first = s->elite.size == 0;
     for (size_t j = 0; j < search->width; j++) s->steps[j] = FIRST_STEP;
     for (size_t i = 0; i < search->n_trials; i++) {
-        ho_settle(search, &s->genes, ho_trial(search, i));
         admit(search, s, i, room(search));
         ho_elite_rescale(&s->elite);
     }
