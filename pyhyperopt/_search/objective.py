@@ -62,16 +62,6 @@ def wants_maximum(fn: Any) -> bool:
     return isinstance(fn, NativeObjective) and fn.higher_is_better
 
 
-def as_values(given: Any, count: int, source: str) -> NDArray[np.float64]:
-    return Rows(Binary(1), 1, None, None).own_rows(given, count, source).ravel()
-
-
-def on_users_points(fn: Any, domain: Domain, vectorized: bool) -> Callable[[Any], Any]:
-    if is_ioh(fn):
-        return partial(_with_lists, fn)
-    return lambda x: fn(domain.show_all(x) if vectorized else domain.show(x))
-
-
 def _with_lists(fn: Any, x: NDArray[Any]) -> Any:
     return fn((x.astype(int) if x.dtype == bool else x).tolist())
 

@@ -14,6 +14,7 @@ from pyhyperopt._data.frames import as_numbers
 from pyhyperopt._data.splits import split
 from pyhyperopt._util.digests import stable_repr
 from pyhyperopt._util.text import listing
+from pyhyperopt.fs._fitness import Fitness
 from pyhyperopt.fs._plan import make_plan
 from pyhyperopt.fs._search import Field, Prepared, field_for, prepare, search
 from pyhyperopt.fs._selection import Selection
@@ -94,6 +95,9 @@ class Trial:
     def field(self, settings: Settings) -> Field:
         """For an outside optimiser: the pool, starts and fitness that named algorithms get."""
         return field_for(self._ready, settings)
+
+    def fitness(self, field: Field) -> Fitness:
+        return Fitness._of(field.judge, field.pool.length)
 
     def value(self, settings: Settings, mask: Mask) -> float:
         """What searches minimise, for a mask over all the columns."""

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-import math
+import copy
 import threading
-import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyhyperopt._search.binary import ALWAYS, Binary
+from pyhyperopt._search.binary import Binary
 from pyhyperopt._search.domain import Domain
+from pyhyperopt._search.optimizer import Optimizer
+from pyhyperopt._search.outside import Outside
+from pyhyperopt.study._cell import Cell
 from pyhyperopt.study._entrants import wanted_arguments
 
 USUAL_AGENTS = 30  # turns max_iter into evaluations where n_agents is not given
 UNLIMITED = 2**31 - 1
+NOT_FOR_OWN = ("n_agents", "options", "max_iter", "patience", "callback", "x0", "asynchronous")
 
 
 class BudgetSpent(BaseException):
@@ -33,16 +37,6 @@ def evaluations_allowed(settings: Mapping[str, Any], usual: int) -> int:
     return int(min(limits, default=usual if settings.get("max_time") is None else UNLIMITED))
 
 
-def _subset(limits: Binary, position: NDArray[np.float64]) -> NDArray[np.bool_]:
-    mask = position > 0.5
-    try:
-        limits.starts(mask)
-    except ValueError:
-        size = int(np.count_nonzero(mask & (limits.unit_of != ALWAYS)))
-        return limits.prefixes(np.argsort(-position, kind="stable"), [size])[0]
-    return mask
-
-
 class Objective:
     """What a study hands your own optimiser: call it on a point, and minimise what it returns.
 
@@ -56,84 +50,102 @@ class Objective:
     bounds : ndarray of shape (n, 2)
     max_evals, nfev : int
         The budget, and how much of it is spent.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> def centre(objective):
+    ...     print(objective(objective.bounds.mean(axis=1)), objective.nfev, objective.max_evals)
+    >>> study = ph.study.compare([centre], [(sum, [(0, 4)] * 2)], runs=1, max_evals=50)
+    4.0 1 50
     """
 
     def __init__(
-        self,
-        value_of: Callable[[NDArray[Any]], float],
-        domain: Domain,
-        max_evals: int,
-        max_time: float | None = None,
-        target: float | None = None,
+        self, search: Optimizer, evaluate: Callable[[Any], NDArray[np.float64]], max_evals: int
     ) -> None:
-        config = domain.config()
-        self._lower = np.zeros(domain.length) if domain.masks else config["lower"]
-        self._upper = np.ones(domain.length) if domain.masks else config["upper"]
-        self.bounds = np.column_stack([self._lower, self._upper])
-        self.max_evals, self.nfev = max_evals, 0
-        self._value_of, self._domain, self._budget = value_of, domain, max_evals
-        self._deadline = time.monotonic() + (max_time or math.inf)
-        self._target = -math.inf if target is None else target
-        self._best: NDArray[Any] | None = None
-        self._history: list[tuple[int, float]] = []
+        self._search, self._evaluate, self.max_evals = search, evaluate, max_evals
+        self._domain = domain = search._domain
+        ends = (np.zeros(domain.length), np.ones(domain.length)) if domain.masks else search._box()
+        self.bounds = np.column_stack(ends)
         self._error: Exception | None = None
         # It also keeps copies, which would count nothing, from going to workers.
         self._lock = threading.Lock()
 
+    @property
+    def nfev(self) -> int:
+        return self._search._run.nfev
+
+    def _positions(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The run has one coordinate for a group of columns, and none for those that are kept."""
+        if not isinstance(self._domain, Binary):
+            return points
+        free = self._domain.unit_of >= 0
+        units = self._domain.unit_of[free]
+        sums = np.zeros((len(points), len(self._search._box()[0])))
+        np.add.at(sums.T, units, points.T[free])
+        return sums / np.bincount(units, minlength=sums.shape[1]).clip(1)
+
     def __call__(self, x: ArrayLike) -> Any:
-        """The value of a point, or an array with that of each row."""
-        points = np.asarray(x, np.float64)
-        if points.ndim not in (1, 2) or points.shape[-1] != self._domain.length:
-            raise ValueError(
-                f"The point has shape {points.shape}. Give rows of {self._domain.length} numbers."
-            )
+        """Evaluate points.
+
+        Parameters
+        ----------
+        x : array_like of shape (n,) or (points, n)
+
+        Returns
+        -------
+        float, or an array with the value of each row
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> def corners(objective):
+        ...     print(objective(objective.bounds.T))
+        >>> study = ph.study.compare([corners], [(sum, [(0, 4)] * 2)], runs=1)
+        [0. 8.]
+        """
+        points, length = np.asarray(x, np.float64), self._domain.length
+        if points.ndim not in (1, 2) or points.shape[-1] != length:
+            raise ValueError(f"The point has shape {points.shape}. Give rows of {length} numbers.")
+        rows = self._positions(points.reshape(-1, length))
+        # Nothing is evaluated after the point that reaches a target.
+        whole = len(rows) and self._search._driver.config["target"] is None
         with self._lock:
-            return self._one(points) if points.ndim == 1 else np.array(list(map(self._one, points)))
-
-    def _one(self, position: NDArray[np.float64]) -> float:
-        best = self._history[-1][1] if self._history else math.inf
-        late = self.nfev and time.monotonic() > self._deadline
-        if self.nfev >= self._budget or late or best <= self._target:
+            try:
+                values = np.concatenate([[], *map(self._evaluate, [rows] if whole else rows)])
+            except Exception as error:
+                self._error = error  # some libraries swallow it
+                raise
+        if len(values) < len(rows):
             raise BudgetSpent
-        self.nfev += 1
-        if np.isnan(position).any():
-            return math.inf
-        point = (
-            _subset(self._domain, position)
-            if isinstance(self._domain, Binary)
-            else position.clip(self._lower, self._upper)
-        )
-        try:
-            value = self._value_of(point.copy())
-        except Exception as error:
-            self._error = error  # some libraries swallow it
-            raise
-        if value < best or (self._best is None and value == best):
-            self._best = point
-            self._history.append((self.nfev, value))
-        return math.inf if math.isnan(value) else value
+        return float(values[0]) if points.ndim == 1 else values
 
-    def _run(
-        self, optimizer: Any, seed: int, starts: Iterable[NDArray[Any]] = ()
-    ) -> tuple[NDArray[Any], list[tuple[int, float]]]:
-        """The best point that is evaluated, whatever `optimizer` returns, and the history."""
-        try:
-            for start in starts:
-                self(start)
-            left = self.max_evals - (n_starts := self.nfev)
-            offered = {"bounds": self.bounds.copy(), "max_evals": left, "seed": seed}
-            if left:
-                optimizer(self, **{name: offered[name] for name in wanted_arguments(optimizer)})
-                if self.nfev == n_starts:
-                    self._best = None  # the starts are not its result
-        except BudgetSpent:
-            pass
-        if self._error is not None:
-            raise self._error
-        if self._best is None:
-            raise ValueError(
-                "No call that the optimiser made of the objective gave a value. It must "
-                "call the objective that it is given, on points within the limits."
-            )
-        last, value = self._history[-1]
-        return self._best, self._history + [(self.nfev, value)] * (last < self.nfev)
+
+def run_own(
+    cell: Cell, fn: Any, domain: Domain, settings: Mapping[str, Any], usual: int, starts: Any = None
+) -> Optimizer:
+    """The search that the cell's optimiser makes. What it returns is not used."""
+    if isinstance(domain, Binary):
+        domain = copy.copy(domain)
+        domain.transfer = "threshold"
+    budget, own = evaluations_allowed(settings, usual), cell.entrant.algo
+    settings = {name: each for name, each in settings.items() if name not in NOT_FOR_OWN}
+    settings |= {"max_evals": budget, "x0": starts, "seed": cell.seed, "progress": False}
+    search = Optimizer(domain, Outside(), **settings)
+    with search._opened(fn) as evaluate:
+        objective = Objective(search, evaluate, budget)
+        n_starts = objective.nfev
+        if search.done:
+            return search
+        offered = {
+            "bounds": objective.bounds.copy(),
+            "max_evals": budget - n_starts,
+            "seed": cell.seed,
+        }
+        with suppress(BudgetSpent):
+            own(objective, **{name: offered[name] for name in wanted_arguments(own)})
+    if objective._error is not None:
+        raise objective._error
+    if objective.nfev == n_starts and not search.done:
+        raise ValueError("The optimiser must call the objective that it is given, but never did.")
+    return search

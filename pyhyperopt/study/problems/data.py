@@ -16,7 +16,7 @@ from pyhyperopt._data.table import Table
 from pyhyperopt.fs._trials import BUDGETS, DEFAULTS, OF_THE_SEARCH, Labels, Settings, Trial
 from pyhyperopt.study._cell import Cell, Record
 from pyhyperopt.study._identity import identity
-from pyhyperopt.study._objective import UNLIMITED, Objective, evaluations_allowed
+from pyhyperopt.study._objective import UNLIMITED, run_own
 from pyhyperopt.study.problems.scores import SCORES, label_scores
 
 Mask = NDArray[np.bool_]
@@ -25,16 +25,18 @@ History = list[tuple[int, float]]
 
 def _by_own_optimizer(trial: Trial, settings: Settings, cell: Cell) -> tuple[Mask, History]:
     """On the pool and from the starts that named algorithms get."""
-    field, budget = trial.field(settings), dict(zip(BUDGETS, settings.budget, strict=True))
-    objective = Objective(
-        lambda mask: field.pool.penalty.value(float(field.judge.score(mask)), mask),
-        field.pool,
-        evaluations_allowed(budget | {"n_agents": settings.population}, UNLIMITED),
-        settings.max_time and max(settings.max_time - trial.seconds_to_prepare, 0.01),
-        settings.target,
-    )
-    mask, history = objective._run(cell.entrant.algo, cell.seed, field.starts)
-    return field.pool.show(mask), history
+    field, (max_evals, max_iter, max_time) = trial.field(settings), settings.budget
+    limits = {
+        "max_evals": max_evals,
+        "max_iter": max_iter,
+        "max_time": max_time and max(max_time - trial.seconds_to_prepare, 0.01),
+        "n_agents": settings.population,
+        "target": settings.target,
+        "n_jobs": settings.n_jobs,
+    }
+    starts = field.starts if len(field.starts) else None
+    result = run_own(cell, trial.fitness(field), field.pool, limits, UNLIMITED, starts).result()
+    return result.x, result.history.tolist()
 
 
 def _outcome(trial: Trial, settings: Settings, cell: Cell) -> tuple[Mask, History]:

@@ -14,9 +14,7 @@ from pyhyperopt._search.domain import domain_of
 from pyhyperopt._search.fingerprint import objective_fingerprint
 from pyhyperopt._search.objective import (
     NativeObjective,
-    as_values,
     is_ioh,
-    on_users_points,
     wants_maximum,
 )
 from pyhyperopt._search.optimizer import ARGUMENTS, Optimizer
@@ -24,7 +22,7 @@ from pyhyperopt._util.digests import stable_repr, with_digests
 from pyhyperopt.fs._trials import BUDGETS
 from pyhyperopt.study._cell import Cell, Record
 from pyhyperopt.study._identity import identity
-from pyhyperopt.study._objective import Objective, evaluations_allowed
+from pyhyperopt.study._objective import run_own
 
 EVALUATIONS_PER_VARIABLE = 2000
 
@@ -87,25 +85,6 @@ class FunctionProblem:
     def check(self, cell: Cell) -> None:
         self._optimizer(cell, 1)
 
-    def _by_own_optimizer(self, cell: Cell, sign: int) -> tuple[Any, list[tuple[int, float]]]:
-        settings, domain = cell.settings, domain_of(self.bounds)
-        vectorized, target = settings.get("vectorized", False), settings.get("target")
-        call = on_users_points(self.fn, domain, vectorized)
-
-        def value_of(point: Any) -> float:
-            answer = call(point[None] if vectorized else point)
-            return sign * float(as_values(answer, 1, "The objective")[0])
-
-        objective = Objective(
-            value_of,
-            domain,
-            evaluations_allowed(settings, EVALUATIONS_PER_VARIABLE * domain.length),
-            settings.get("max_time"),
-            None if target is None else sign * target,
-        )
-        point, history = objective._run(cell.entrant.algo, cell.seed)
-        return domain.show(point), history
-
     def start(self, cell: Cell) -> None:
         return None
 
@@ -116,12 +95,14 @@ class FunctionProblem:
         sign = -1 if self._settings(cell)["maximize"] else 1
         began = time.perf_counter()
         if callable(cell.entrant.algo):
-            x, history = self._by_own_optimizer(cell, sign)
+            domain = domain_of(self.bounds)
+            usual = EVALUATIONS_PER_VARIABLE * domain.length
+            result = run_own(cell, self.fn, domain, self._settings(cell), usual).result()
         else:
             result = self._optimizer(cell, n_jobs).run(self.fn)
-            if not result.success:
-                raise ValueError(result.message)
-            x, history = result.x, [(nfev, sign * fun) for nfev, fun in result.history.tolist()]
+        if np.isnan(result.fun):
+            raise ValueError(result.message)
+        x, history = result.x, [(nfev, sign * fun) for nfev, fun in result.history.tolist()]
         nfev, fitness = history[-1]
         seconds = time.perf_counter() - began
         return {
