@@ -70,7 +70,8 @@ ho_status ho_run_offer(ho_run *run, const double *positions, size_t count, bool 
 
 size_t ho_run_outcome(const ho_run *run, const double **positions, const double **values)
 {
-    *positions = run->search.trials;
+    *positions = run->restorer.active ? run->restorer.trials : run->search.trials;
     *values = run->values;
+    if (run->restorer.active) return run->n_scored;
     return run->is_open ? run->plain ? run->n_told : 0 : run->n_scored;
 }

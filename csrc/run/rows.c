@@ -98,6 +98,7 @@ void ho_score_batch(ho_run *run)
         run->values[trial] = ho_weigh(run, row, run->sizes[trial], trial).told;
     }
     if (run->band.on) ho_band_score(run);
+    if (run->restorer.on) ho_restorer_watch(run);
 }
 
 void ho_report_constraints(const ho_rows *rows, ho_report *report)

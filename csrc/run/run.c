@@ -23,7 +23,7 @@ static bool decode_trial(ho_run *run, size_t trial, void *point)
 void ho_open_batch(ho_run *run)
 {
     ho_search *search = &run->search;
-    size_t n_trials = ho_search_ask(search);
+    size_t n_trials = run->restorer.active ? ho_restorer_ask(run) : ho_search_ask(search);
     if (search->iteration == 0 && ho_is_outside(run) && !run->n_restarts)
         n_trials = search->n_trials = search->n_starts;
     run->is_open = true;
@@ -42,8 +42,12 @@ static void close_batch(ho_run *run)
 {
     ho_search *search = &run->search;
     const bool whole = run->n_told == run->n_asked;
-    run->n_scored = whole ? search->n_trials : run->trial_of[run->n_told];
     run->is_open = false;
+    if (run->restorer.active) {
+        if (whole) ho_restorer_tell(run);
+        return;
+    }
+    run->n_scored = whole ? search->n_trials : run->trial_of[run->n_told];
     run->given.count = run->given.n_known = 0;
     if (!run->plain) ho_score_batch(run);
     if (!whole) return;
@@ -56,7 +60,9 @@ static void close_batch(ho_run *run)
 static bool open_next_batch(ho_run *run)
 {
     ho_search *search = &run->search;
-    if (run->repeats.credit < 0) {
+    if (run->restorer.on && ho_restorer_begin(run)) {
+        /* the search waits */
+    } else if (run->repeats.credit < 0) {
         ho_restart_stalled(run);
     } else if (ho_is_outside(run)) {
         return false;

@@ -11,6 +11,7 @@
 #include "run/noise.h"
 #include "run/record.h"
 #include "run/repeats.h"
+#include "run/restore.h"
 #include "run/rows.h"
 #include "run/stream.h"
 
@@ -57,6 +58,7 @@ struct ho_run {
 
     ho_rows rows;
     ho_band band;
+    ho_restorer restorer;
     ho_repeats repeats;
     ho_noise noise;
     ho_stream stream;

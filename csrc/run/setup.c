@@ -104,6 +104,7 @@ static ho_status set_up_layers(ho_run *run, const ho_config *config)
     HO_TRY(take_memory(run, config->n_starts));
     HO_TRY(ho_rows_take_memory(run));
     HO_TRY(ho_band_setup(run));
+    HO_TRY(ho_restorer_setup(run));
     HO_TRY(ho_journal_setup(run, config->keep_journal));
     if (run->repeats.on) return ho_repeats_setup(run);
     if (run->noise.on && run->budget.max_evals) {
