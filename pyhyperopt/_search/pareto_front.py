@@ -152,7 +152,7 @@ class Front:
         labels, chosen = [plain(name) for name in self._names(names)], self.balanced()
         ax = axes(ax)
         if len(labels) == 2:
-            ax.scatter(*self.fun.T, s=10, color="C0")
+            ax.scatter(self.fun[:, 0], self.fun[:, 1], s=10, color="C0")
             ax.scatter(*self.fun[chosen], color="C1", label="balanced")
             ax.set(xlabel=labels[0], ylabel=labels[1])
         else:

@@ -1,0 +1,157 @@
+"""Several objectives."""
+
+import itertools
+
+import numpy as np
+import pytest
+from scipy.optimize import NonlinearConstraint
+
+import pyhyperopt as ph
+
+BOX = [(-1, 2)] * 6
+both = pytest.mark.parametrize("algo", ["auto", "NSGA2"])
+
+
+def arc(x):
+    """Its front is the quarter of the unit circle."""
+    angle = (x[0] + 1) / 3 * np.pi / 2
+    return (1 + ((x[1:] - 0.37) ** 2).sum()) * np.array([np.cos(angle), np.sin(angle)])
+
+
+def undominated(rows):
+    rows = np.unique(rows, axis=0)
+    return rows[(rows[:, None] <= rows).all(axis=2).sum(axis=0) == 1]
+
+
+@both
+@pytest.mark.parametrize("m", [2, 4])
+def test_the_front_is_what_no_evaluated_point_beats(algo, m):
+    def values(x):
+        return np.round([np.abs(x - k / 3).sum() for k in range(m)], 1)
+
+    seen = []
+    front = ph.pareto(
+        lambda x: seen.append(values(x)) or seen[-1], BOX, algo, n_objectives=m, max_evals=777
+    )
+    assert len(seen) == front.nfev == 777
+    assert np.array_equal(np.unique(front.fun, axis=0), undominated(seen))
+    assert np.array_equal(front.fun, [values(x) for x in front.x])
+    assert front.success
+
+
+@both
+def test_it_covers_the_front_whatever_the_units_and_directions(algo):
+    units = np.array([1e-6, -1e8])
+    front = ph.pareto(
+        lambda x: units * (arc(x) + 50), BOX, algo, maximize=[False, True], max_evals=5000, seed=0
+    )
+    found = front.fun / units - 50
+    angles = np.linspace(0, np.pi / 2, 50)
+    true = np.column_stack([np.cos(angles), np.sin(angles)])
+    assert (found[:, None] - true).max(axis=2).min(axis=0).max() < 0.03
+    assert found[front.balanced()] == pytest.approx([0.5**0.5] * 2, abs=0.1)
+
+
+def test_the_default_crosses_local_fronts():
+    def ridged(x):
+        z = x[1:] - 0.81
+        return np.array([x[0], 2 - x[0]]) + (z**2 + 3 * (1 - np.cos(20 * z))).sum()
+
+    assert ph.pareto(ridged, BOX, max_evals=5000, seed=0).fun.sum(axis=1).min() < 2.001
+
+
+def test_thinning_keeps_the_ends_and_spreads_evenly():
+    whole, thin = (ph.pareto(arc, BOX, max_evals=4000, max_points=n, seed=0) for n in (9999, 17))
+    assert len(thin) == 17 < len(whole)
+    assert np.array_equal(thin.fun[[0, -1]], whole.fun[[0, -1]])
+    gaps = np.linalg.norm(np.diff(thin.fun / np.ptp(thin.fun, axis=0), axis=0), axis=1)
+    assert gaps.max() < 2.5 * gaps.min()
+
+
+@both
+def test_constraints_hold_in_both_forms(algo):
+    given = NonlinearConstraint(lambda x: x[0] + x[1], 1, np.inf)
+    how = {"max_evals": 3000, "seed": 0}
+    front = ph.pareto(lambda x: x, [(0, 1)] * 2, algo, constraints=given, **how)
+    joined = ph.pareto(lambda x: [*x, 1 - x.sum()], [(0, 1)] * 2, algo, n_constraints=1, **how)
+    for each in (front, joined):
+        assert 1 - 1e-12 <= each.x.sum(axis=1).min() <= np.median(each.x.sum(axis=1)) < 1.02
+        assert np.ptp(each.x[:, 0]) > 0.9
+        assert each.maxcv == 0
+
+
+@both
+def test_without_a_feasible_point_it_fails_with_the_least_violation(algo):
+    front = ph.pareto(lambda x: [*arc(x), 3 - x[0]], BOX, algo, n_constraints=1, max_evals=2000)
+    assert not front.success
+    assert front.maxcv == pytest.approx(1, abs=0.05)
+    assert np.allclose(3 - front.x[:, 0], front.maxcv)
+
+
+@both
+def test_failed_points_are_left_out(algo):
+    front = ph.pareto(lambda x: [-9, np.nan] if x[0] > 1 else arc(x), BOX, algo, max_evals=1000)
+    assert len(front) > 5
+    assert front.x[:, 0].max() <= 1
+    nothing = ph.pareto(lambda x: [x[0], np.nan], BOX, algo, max_evals=300)
+    assert (nothing.success, nothing.fun.shape, len(nothing.to_frame())) == (False, (0, 2), 0)
+    with pytest.raises(ValueError, match="NaN"):
+        nothing.balanced()
+
+
+def test_a_front_of_subsets_is_exact():
+    worth, weight = np.random.default_rng(0).integers(1, 50, (2, 12))
+    front = ph.pareto(lambda m: [m @ weight, -(m @ worth)], ph.Binary(12), max_evals=1500, seed=0)
+    masks = np.array([*itertools.product([0, 1], repeat=12)])[1:]
+    assert np.array_equal(front.fun, undominated(np.column_stack([masks @ weight, -masks @ worth])))
+
+
+@both
+def test_named_variables_of_every_kind(algo):
+    space = {"r": (0, 1), "c": ph.Choice(["a", "b"]), "m": ph.Binary(3), "p": ph.Permutation(3)}
+
+    def fn(p):
+        waste = (p["c"] == "a") + p["m"].sum() + (p["p"] != [2, 0, 1]).sum()
+        return p["r"] + waste, waste - p["r"]
+
+    frame = ph.pareto(fn, space, algo, max_evals=1500, seed=0).to_frame(["cost", "=time"])
+    assert list(frame) == ["cost", "=time", *space]
+    assert set(frame["c"]) == {"b"}
+    assert np.allclose(frame["cost"] + frame["=time"], 2)
+
+
+@both
+def test_one_seed_gives_one_front_however_it_is_evaluated(algo, tmp_path):
+    how = {"max_evals": 700, "seed": 3}
+    expected = ph.pareto(arc, BOX, algo, **how)
+    batched = ph.pareto(lambda xs: [arc(x) for x in xs], BOX, algo, vectorized=True, **how)
+    how["checkpoint"] = tmp_path / "front"
+    part = ph.pareto(arc, BOX, algo, callback=lambda front: front.nfev > 250, **how)
+    assert (part.stop, part.nfev < 700) == ("callback", True)
+    for other in (batched, ph.pareto(arc, BOX, algo, **how)):
+        assert np.array_equal(other.x, expected.x)
+
+
+@pytest.mark.parametrize("m", [2, 3])
+def test_the_plot_shows_every_point(m):
+    front = ph.pareto(lambda x: [*arc(x), x[1]][:m], BOX, n_objectives=m, max_evals=200, seed=0)
+    ax = front.plot(names=["$a", "b", "c"][:m])
+    ax.figure.canvas.draw()
+    assert len(front) == (len(ax.collections[0].get_offsets()) if m == 2 else len(ax.lines) - 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"n_objectives": 1}, "n_objectives"),
+        ({"n_objectives": 3}, "3"),
+        ({"max_points": 0}, "max_points"),
+        ({"maximize": [True]}, "each objective"),
+        ({"algo": "PSO"}, "NSGA2"),
+        ({"target": 0}, "target"),
+        ({"asynchronous": True}, "asynchronous"),
+    ],
+)
+def test_bad_arguments_are_refused(arguments, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        ph.pareto(arc, BOX, **arguments)
