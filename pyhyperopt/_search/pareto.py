@@ -24,17 +24,17 @@ class _FrontOptimizer(Optimizer):
 
     def result(self) -> Front:  # type: ignore[override]
         run = super().result()
-        points, values, violation = self._resumed().pareto(self._max_points)
+        points, values, _ = self._resumed().pareto(self._max_points)
         no_values = run.nfev > 0 and not len(points)
         failure = f"An objective was NaN or infinitely bad at each of the {run.nfev} points."
         return Front(
             self._domain.show_all(points),
             values,
             tuple(np.broadcast_to(self._driver.config["maximize"], self._n_objectives).tolist()),
-            run.maxcv if violation > 0 else 0.0,
+            run.maxcv,
             run.nfev,
             run.nit,
-            run.success and not no_values and violation == 0,
+            run.success and not no_values,
             failure if no_values else run.message,
             run.stop,
             run.algo,

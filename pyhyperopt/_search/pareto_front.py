@@ -25,7 +25,7 @@ class Front:
     maximize : tuple of bool
         For each objective.
     maxcv : float
-        0, unless no point was feasible: then the front holds those that violate least, by this.
+        With no feasible point, the front holds those that violate least, and this is by how much.
     nfev, nit, success, message, stop, algo, seed
         As in `Result`.
 

@@ -155,3 +155,11 @@ def test_the_plot_shows_every_point(m):
 def test_bad_arguments_are_refused(arguments, message):
     with pytest.raises((TypeError, ValueError), match=message):
         ph.pareto(arc, BOX, **arguments)
+
+
+def test_the_default_spreads_along_an_equality():
+    ring = NonlinearConstraint(lambda x: x @ x, 1, 1)
+    front = ph.pareto(lambda x: x, [(-2, 2)] * 2, constraints=ring, max_evals=8000, seed=0)
+    assert front.success
+    assert np.abs((front.x**2).sum(axis=1) - 1).max() <= 1e-4
+    assert (front.fun.min(axis=0) < -0.95).all()

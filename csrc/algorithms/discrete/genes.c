@@ -4,7 +4,6 @@
 
 #define SET 0.75
 #define CLEAR 0.25
-#define STEP_RANGE 5.0 /* steps are log-uniform from one side down to exp(-this) */
 enum { MOST_CHANGES = 12 };
 
 void ho_genes_setup(ho_search *search, ho_genes *genes)
@@ -94,9 +93,9 @@ void ho_change_gene(ho_search *search, ho_genes *genes, double *x, size_t j)
         x[j] = block->lowest + (double)ho_other(rng, n_levels, now);
     } else if (block->kind != HO_PERMUTATION) {
         /* An integer's steps go down to 1; if that is far, only in half of the draws. */
-        double range = STEP_RANGE;
+        double range = HO_STEP_RANGE;
         if (block->kind != HO_CONTINUOUS) range = log(2 * (block->highest - block->lowest));
-        if (range > STEP_RANGE && ho_sign(rng) < 0) range = STEP_RANGE;
+        if (range > HO_STEP_RANGE && ho_sign(rng) < 0) range = HO_STEP_RANGE;
         const double sign = ho_sign(rng);
         ho_step_gene(search, genes, x, j, sign * exp(-range * ho_uniform(rng)));
     } else if (block->count > 1) {

@@ -6,6 +6,8 @@
 #include "algorithms/discrete/reorder.h"
 #include "search/search.h"
 
+#define HO_STEP_RANGE 5.0 /* random steps are log-uniform, from one side down to exp(-this) */
+
 typedef struct {
     const ho_block **block_of; /* each coordinate */
     size_t *order;

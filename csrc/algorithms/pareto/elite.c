@@ -50,9 +50,19 @@ static void scale_member(ho_elite *e, size_t i)
         e->scaled[k * SLOTS + i] = ho_clamp(e->values[i * e->m + k] * e->scales[k], -1e100, 1e100);
 }
 
-void ho_elite_rescale(ho_elite *e)
+static double counted(const ho_elite *e, double violation)
+{
+    return violation > e->slack ? violation : 0;
+}
+
+void ho_elite_update(ho_elite *e, double slack)
 {
     bool moved = false;
+    e->slack = slack;
+    for (size_t i = 0; i < e->size; i++) {
+        moved |= e->violations[i] != counted(e, e->true_violations[i]);
+        e->violations[i] = counted(e, e->true_violations[i]);
+    }
     const double least = e->violations[ho_argmin(e->violations, e->size)];
     for (size_t k = 0; k < e->m; k++) {
         double low = INFINITY, high = -INFINITY;
@@ -98,7 +108,8 @@ static size_t worst_member(const ho_elite *e)
 static void place(ho_elite *e, size_t i, const double *values, double violation)
 {
     for (size_t k = 0; k < e->m; k++) e->values[i * e->m + k] = ho_tame(values[k]);
-    e->violations[i] = violation;
+    e->true_violations[i] = violation;
+    e->violations[i] = counted(e, violation);
     scale_member(e, i);
 }
 

@@ -13,7 +13,9 @@ typedef struct {
     size_t m, size;
     double *positions, *values, *scales;
     double *scaled; /* a row of HO_ELITE_MOST + 1 for each objective */
-    double violations[HO_ELITE_MOST + 1], merits[HO_ELITE_MOST + 1];
+    double slack;   /* a violation up to this counts as none */
+    double true_violations[HO_ELITE_MOST + 1], violations[HO_ELITE_MOST + 1],
+        merits[HO_ELITE_MOST + 1];
     size_t rivals[HO_ELITE_MOST + 1]; /* the member that sets each merit */
 } ho_elite;
 
@@ -22,8 +24,9 @@ void ho_elite_setup(ho_search *search, ho_elite *elite);
  * HO_ELITE_MOST. Returns the point's place, or HO_NONE if it was the worst. */
 size_t ho_elite_offer(const ho_search *search, ho_elite *elite, const double *x,
                       const double *values, double violation, size_t room);
-/* Follows the ranges of the objectives, once they have moved far enough to matter. */
-void ho_elite_rescale(ho_elite *elite);
+/* Sets the slack, and follows the ranges of the objectives once they have moved enough to matter.
+ */
+void ho_elite_update(ho_elite *elite, double slack);
 double ho_elite_distance(const ho_elite *elite, size_t a, size_t b);
 /* The most by which `values` pass a member that they cover, summed over the scaled objectives. */
 double ho_elite_lead(const ho_elite *elite, const double *values);

@@ -1,21 +1,30 @@
 /* The default for several objectives. After a coordinate scan, a population evolves a point at a
- * time. It is small for most of the run, to reach the front, and grows late, to cover it. Four
- * kinds of move compete for the evaluations, by how far their children pass the members. */
+ * time. It is small for most of the run, to reach the front, and grows late, to cover it. Five
+ * kinds of move compete for the evaluations, by how far their children pass the members.
+ *
+ * Where most points are infeasible, small violations count as none until late (Takahama and Sakai,
+ * 2006), or the population would shrink into the first feasible spot. */
 #include "algorithms/discrete/bandit.h"
 #include "algorithms/discrete/genes.h"
 #include "algorithms/pareto/dominance.h"
 #include "algorithms/pareto/elite.h"
 #include "algorithms/pareto/lines.h"
 #include "algorithms/pareto/pareto.h"
+#include "base/sort.h"
 
-enum { BATCH = 16, MEMBERS_PER_OBJECTIVE = 4, NEIGHBOURHOODS = 8, REDRAWS = 4 };
+enum { BATCH = 16, NEIGHBOURHOODS = 8, REDRAWS = 4 };
+enum { FEW = 4, FEW_IF_CONSTRAINED = 10 }; /* members for each objective, at first */
+#define SLACK_SHARE 0.7                    /* of the budget */
+#define SLACK_FALL 1e-5
 /* A step of one coordinate shrinks if it only loses, and otherwise grows. */
 #define FIRST_STEP 0.1
 #define LONGEST_STEP 0.3
 #define SHRINK 0.6
 #define GROW 2.0
 
-typedef enum { JUMP, STEP, DIFFERENCE, MIX, N_MOVES } move;
+/* One variable changes at random, or by its own step; all move by the difference of two members,
+ * are mixed with a mate's, or move at random. */
+typedef enum { JUMP, STEP, DIFFERENCE, MIX, BLUR, N_MOVES } move;
 
 typedef struct {
     move move;
@@ -27,7 +36,7 @@ typedef struct {
     ho_lines lines;
     ho_genes genes;
     ho_bandit bandit;
-    double *steps;
+    double *steps, first_slack;
     origin *origins;
     double *parent_values;
 } evolve_state;
@@ -51,9 +60,15 @@ static void setup(ho_search *search, void *state)
 
 static size_t room(const ho_search *search)
 {
-    const double least =
-        fmin(HO_ELITE_MOST, MEMBERS_PER_OBJECTIVE * (double)search->traits.n_objectives);
+    const size_t each = search->traits.n_constraints > 0 ? FEW_IF_CONSTRAINED : FEW;
+    const double least = (double)ho_min(HO_ELITE_MOST, each * search->traits.n_objectives);
     return (size_t)(least * pow(HO_ELITE_MOST / least, pow(ho_share_spent(search), 3)));
+}
+
+static double slack(const ho_search *search, const evolve_state *s)
+{
+    const double gone = ho_share_spent(search) / SLACK_SHARE;
+    return gone < 1 ? s->first_slack * pow(SLACK_FALL, gone) : 0;
 }
 
 static size_t admit(ho_search *search, evolve_state *s, size_t trial, size_t most)
@@ -68,13 +83,16 @@ static void start(ho_search *search, void *state)
 {
     evolve_state *s = state;
     const bool is_first = s->elite.size == 0;
+    ho_argsort(search->violations, search->n_trials, search->order);
+    const double median = search->violations[search->order[search->n_trials / 2]];
+    s->elite.slack = s->first_slack = is_first && isfinite(median) ? median : 0;
     for (size_t j = 0; j < search->width; j++) s->steps[j] = FIRST_STEP;
     for (size_t i = 0; i < search->n_trials; i++) {
         admit(search, s, i, room(search));
-        ho_elite_rescale(&s->elite);
+        ho_elite_update(&s->elite, slack(search, s));
     }
     s->lines.running = false;
-    if (is_first) ho_lines_begin(search, &s->lines, s->elite.scales);
+    if (is_first && median == 0) ho_lines_begin(search, &s->lines, s->elite.scales);
 }
 
 /* The nearest to member `a`, by its objectives, of `n_drawn` others. */
@@ -101,6 +119,11 @@ static bool vary(ho_search *search, evolve_state *s, size_t a, origin from, doub
         ho_change_gene(search, &s->genes, x, at);
         return true;
     }
+    if (from.move == BLUR) {
+        const double size = exp(-HO_STEP_RANGE * ho_uniform(rng));
+        for (size_t j = 0; j < width; j++) x[j] += size * ho_side(search, j) * ho_signed(rng);
+        return true;
+    }
     const size_t n_drawn = ho_sign(rng) < 0 ? 1 : 1 + s->elite.size / NEIGHBOURHOODS;
     const size_t b = mate_of(rng, &s->elite, a, n_drawn);
     const double *mate = s->elite.positions + b * width;
@@ -119,7 +142,7 @@ static bool vary(ho_search *search, evolve_state *s, size_t a, origin from, doub
 
 static void breed(ho_search *search, evolve_state *s, size_t trial)
 {
-    static const double shares[N_MOVES] = {1, 1, 1, 1};
+    static const double shares[N_MOVES] = {1, 1, 1, 1, 1};
     const size_t m = s->elite.m;
     double *x = ho_trial(search, trial);
     for (size_t n_drawn = 0; n_drawn < REDRAWS; n_drawn++) {
@@ -174,7 +197,7 @@ static bool tell(ho_search *search, void *state, const double *values)
             review(search, s, i, most);
     }
     if (s->lines.running) ho_lines_tell(search, &s->lines);
-    ho_elite_rescale(&s->elite);
+    ho_elite_update(&s->elite, slack(search, s));
     return true;
 }
 

@@ -16,7 +16,7 @@ HO_INLINE double ho_violation_of(const ho_search *search, size_t trial)
 {
     for (size_t k = 0; k < search->traits.n_objectives; k++)
         if (ho_objectives_of(search, trial)[k] == INFINITY) return INFINITY;
-    return search->violations ? search->violations[trial] : 0;
+    return search->violations[trial];
 }
 
 #endif
