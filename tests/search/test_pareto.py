@@ -158,8 +158,9 @@ def test_bad_arguments_are_refused(arguments, message):
 
 
 def test_the_default_spreads_along_an_equality():
-    ring = NonlinearConstraint(lambda x: x @ x, 1, 1)
-    front = ph.pareto(lambda x: x, [(-2, 2)] * 2, constraints=ring, max_evals=8000, seed=0)
+    """Shares of six assets: the least risk is 1 / sum(1 / k), and the greatest gain is 6."""
+    k, whole = np.arange(1, 7), NonlinearConstraint(np.sum, 1, 1)
+    front = ph.pareto(lambda x: [x**2 @ k, -x @ k], [(0, 1)] * 6, constraints=whole, seed=0)
     assert front.success
-    assert np.abs((front.x**2).sum(axis=1) - 1).max() <= 1e-4
-    assert (front.fun.min(axis=0) < -0.95).all()
+    assert np.abs(front.x.sum(axis=1) - 1).max() <= 1e-4
+    assert front.fun.min(axis=0) == pytest.approx([1 / (1 / k).sum(), -6], rel=0.02)

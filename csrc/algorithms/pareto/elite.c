@@ -3,6 +3,8 @@
 #include "algorithms/pareto/dominance.h"
 #include "base/sort.h"
 
+#define JUST_OUTSIDE 10 /* times the slack */
+
 enum { SLOTS = HO_ELITE_MOST + 1 };
 #define RESCALE_AT 1.3
 
@@ -81,6 +83,11 @@ void ho_elite_update(ho_elite *e, double slack)
     for (size_t i = 0; moved && i < e->size; i++) find_rival(e, i);
 }
 
+size_t ho_elite_end(const ho_elite *e, size_t k)
+{
+    return ho_argmin(e->scaled + k * SLOTS, e->size);
+}
+
 double ho_elite_distance(const ho_elite *e, size_t a, size_t b)
 {
     double sum = 0;
@@ -96,12 +103,22 @@ static size_t worst_member(const ho_elite *e)
     const size_t n = e->size;
     size_t worst = n - 1;
     for (size_t i = 0; i < n; i++) worst = e->violations[i] > e->violations[worst] ? i : worst;
+    double violation = e->violations[worst];
+    if (violation > 0 && violation < JUST_OUTSIDE * e->slack) {
+        /* A narrowing slack leaves many outside at once. They yield only to their neighbours, or
+         * the first one inside would take over. */
+        for (size_t i = 0; i + 1 < n; i++) keys[i] = ho_elite_distance(e, i, n - 1);
+        const size_t nearest = ho_argmin(keys, n - 1);
+        if (e->violations[nearest] > e->violations[n - 1]) return nearest;
+        if (e->violations[n - 1] > 0) return n - 1;
+        violation = 0;
+    }
     for (size_t i = 0; i < n; i++)
-        keys[i] = e->violations[i] < e->violations[worst] ? INFINITY : ho_tame(e->merits[i]);
+        keys[i] = e->violations[i] != violation ? INFINITY : ho_tame(e->merits[i]);
     worst = ho_argmin(keys, n);
     if (keys[worst] <= 0) return worst;
 
-    for (size_t k = 0; k < e->m; k++) keys[ho_argmin(e->scaled + k * SLOTS, n)] += 1e300;
+    for (size_t k = 0; k < e->m; k++) keys[ho_elite_end(e, k)] += 1e300;
     return ho_argmin(keys, n);
 }
 

@@ -27,6 +27,8 @@ size_t ho_elite_offer(const ho_search *search, ho_elite *elite, const double *x,
 /* Sets the slack, and follows the ranges of the objectives once they have moved enough to matter.
  */
 void ho_elite_update(ho_elite *elite, double slack);
+/* The member that is best in objective k. */
+size_t ho_elite_end(const ho_elite *elite, size_t k);
 double ho_elite_distance(const ho_elite *elite, size_t a, size_t b);
 /* The most by which `values` pass a member that they cover, summed over the scaled objectives. */
 double ho_elite_lead(const ho_elite *elite, const double *values);

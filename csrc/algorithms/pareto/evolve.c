@@ -15,7 +15,9 @@
 enum { BATCH = 16, NEIGHBOURHOODS = 8, REDRAWS = 4 };
 enum { FEW = 4, FEW_IF_CONSTRAINED = 10 }; /* members for each objective, at first */
 #define SLACK_SHARE 0.7                    /* of the budget */
-#define SLACK_FALL 1e-5
+#define SLACK_FALL 1e-4
+#define ENDS_SHARE                                                                                 \
+    0.15 /* of the parents are ends of the front, which have no neighbour beyond them */
 /* A step of one coordinate shrinks if it only loses, and otherwise grows. */
 #define FIRST_STEP 0.1
 #define LONGEST_STEP 0.3
@@ -120,7 +122,7 @@ static bool vary(ho_search *search, evolve_state *s, size_t a, origin from, doub
         return true;
     }
     if (from.move == BLUR) {
-        const double size = exp(-HO_STEP_RANGE * ho_uniform(rng));
+        const double size = exp(-2 * HO_STEP_RANGE * ho_uniform(rng));
         for (size_t j = 0; j < width; j++) x[j] += size * ho_side(search, j) * ho_signed(rng);
         return true;
     }
@@ -146,7 +148,9 @@ static void breed(ho_search *search, evolve_state *s, size_t trial)
     const size_t m = s->elite.m;
     double *x = ho_trial(search, trial);
     for (size_t n_drawn = 0; n_drawn < REDRAWS; n_drawn++) {
-        const size_t a = ho_below(&search->rng, s->elite.size);
+        const size_t a = ho_uniform(&search->rng) < ENDS_SHARE
+                             ? ho_elite_end(&s->elite, ho_below(&search->rng, m))
+                             : ho_below(&search->rng, s->elite.size);
         const double *parent = s->elite.positions + a * search->width;
         origin *from = &s->origins[trial];
         from->move = (move)ho_bandit_draw(&s->bandit, &search->rng, shares, N_MOVES);
@@ -180,7 +184,7 @@ static void review(ho_search *search, evolve_state *s, size_t trial, size_t most
     ho_bandit_pay(&s->bandit, from.move, stays ? sqrt(fmin(lead, 1)) + 1e-3 : 0);
     if (from.move != STEP) return;
     const bool lost = (ho_covers(before, values, m) && !ho_covers(values, before, m)) ||
-                      (at == HO_NONE && ho_violation_of(search, trial) > 0);
+                      (at == HO_NONE && ho_violation_of(search, trial) > s->elite.slack);
     double *step = &s->steps[from.coordinate];
     *step = ho_clamp(*step * (lost ? SHRINK : GROW), 1e-16, LONGEST_STEP);
 }
