@@ -164,3 +164,31 @@ def test_the_default_spreads_along_an_equality():
     assert front.success
     assert np.abs(front.x.sum(axis=1) - 1).max() <= 1e-4
     assert front.fun.min(axis=0) == pytest.approx([1 / (1 / k).sum(), -6], rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_nsga2_breeds_from_the_best_fronts_and_the_least_crowded(seed):
+    points = np.random.default_rng(seed).random((40, 3))
+    left, survivors = points, []
+    while len(survivors) < 20:
+        front = undominated(left)
+        left = left[~np.isin(left[:, 0], front[:, 0])]
+        crowding = np.zeros(len(front))
+        for column in front.T:
+            order = column.argsort()
+            crowding[order[1:-1]] += (column[order[2:]] - column[order[:-2]]) / np.ptp(column)
+            crowding[order[[0, -1]]] = np.inf
+        least = np.sort(crowding)[::-1][: 20 - len(survivors)].min()
+        survivors.extend(front[crowding >= least, 0])
+    seen = []
+    copying = {"options": {"p_crossover": 0, "p_mutation": 0}, "n_agents": 20, "max_iter": 1}
+    ph.pareto(
+        lambda x: seen.append(x[0]) or x,
+        [(0, 1)] * 3,
+        "NSGA2",
+        n_objectives=3,
+        x0=points,
+        **copying,
+    )
+    assert len(seen) == 60
+    assert set(seen[40:]) <= set(survivors)
