@@ -1,6 +1,5 @@
 #include "judges/metrics.h"
 
-#include "base/sort.h"
 #include "judges/elementary.h"
 
 #include <float.h>
@@ -144,11 +143,6 @@ static double score_values(ho_metric metric, const ho_truth *truth, const double
     return metric == HO_R2 ? ho_score_squares(metric, residual, total, weight) : -residual / weight;
 }
 
-double ho_score_numbers(ho_metric metric, const double *truth, const double *predicted, size_t n)
-{
-    return score_values(metric, &(ho_truth){.targets = truth}, predicted, n);
-}
-
 /* Rows of one weight share a logarithm: 16 clipped probabilities cannot underflow. */
 static double mean_log_chance(const ho_truth *truth, const double *chances, size_t n)
 {
@@ -176,43 +170,6 @@ static double brier(const ho_truth *truth, const double *chances, size_t n)
         total += ho_weight(truth, i);
     }
     return sum / total;
-}
-
-/* The area under the ROC or precision-recall curve of one class; NaN where there is no curve. */
-static double area_of_class(ho_metric metric, const ho_truth *truth, int32_t label,
-                            const double *chances, const size_t *rising, size_t n)
-{
-    double members = 0, others = 0, sum = 0;
-    while (n > 0) {
-        const double level = chances[rising[n - 1]], members_above = members, others_above = others;
-        do {
-            const size_t row = rising[--n];
-            const double weight = ho_weight(truth, row),
-                         own = weight * (truth->labels[row] == label);
-            members += own;
-            others += weight - own;
-        } while (n > 0 && chances[rising[n - 1]] == level);
-        if (metric == HO_ROC_AUC)
-            sum += (others - others_above) * (members + members_above);
-        else if (members > members_above)
-            sum += (members - members_above) * members / (members + others);
-    }
-    const double whole = metric == HO_ROC_AUC ? 2 * members * others : members;
-    return whole > 0 ? sum / whole : NAN;
-}
-
-static double mean_area(ho_metric metric, const ho_truth *truth, const double *chances, size_t n,
-                        double *scratch)
-{
-    size_t *order = (size_t *)(scratch + n);
-    double sum = 0, present = 0;
-    for (size_t k = truth->n_classes == 2; k < truth->n_classes; k++) {
-        for (size_t i = 0; i < n; i++) scratch[i] = chances[i * truth->n_classes + k];
-        ho_argsort(scratch, n, order);
-        const double one = area_of_class(metric, truth, (int32_t)k, scratch, order, n);
-        if (!isnan(one)) sum += one, present++;
-    }
-    return present > 0 ? sum / present : metric == HO_ROC_AUC ? NAN : 0;
 }
 
 static double score_likeliest(ho_metric metric, const ho_truth *truth, const double *chances,
@@ -253,11 +210,11 @@ ho_status ho_score_predictions(ho_metric metric, const ho_truth *truth, const do
     } else if (metric == HO_NEG_BRIER) {
         *score = -brier(truth, predictions, n) / (truth->n_classes == 2 ? 2 : 1);
     } else {
-        double *room = ho_reserve(scratch, n + truth->n_classes, 3 * sizeof *room);
+        double *room = ho_reserve(scratch, n + truth->n_classes, 5 * sizeof *room);
         if (!room) return HO_ERR_MEMORY;
         *score = metric <= HO_OPF_ACCURACY ? score_likeliest(metric, truth, predictions, n, room)
                  : metric >= HO_D2_BRIER   ? share_explained(metric, truth, predictions, n, room)
-                                           : mean_area(metric, truth, predictions, n, room);
+                                           : ho_mean_area(metric, truth, predictions, n, room);
     }
     return HO_OK;
 }

@@ -53,6 +53,8 @@ double ho_score_labels(ho_metric metric, const int32_t *truth, const int32_t *pr
 double ho_score_votes(const int32_t *truth, const int32_t *votes, size_t n, size_t k,
                       size_t n_classes, double *counts);
 
-double ho_score_numbers(ho_metric metric, const double *truth, const double *predicted, size_t n);
+/* HO_ROC_AUC or HO_AVERAGE_PRECISION. `scratch` has room for 5 n numbers. */
+double ho_mean_area(ho_metric metric, const ho_truth *truth, const double *chances, size_t n,
+                    double *scratch);
 
 #endif

@@ -44,6 +44,16 @@ def test_probabilities_score_as_in_scikit_learn(weights, n_classes, ties):
     assert found == pytest.approx(expected, abs=1e-12)
 
 
+def test_areas_tell_apart_what_floats_do_not():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=500, dtype=np.int32)
+    claims = rng.choice([-2.0, -0.0, 0.0, 0.5, 1e300], 500) * (
+        1 + 1e-12 * rng.integers(9, size=500)
+    )
+    found = core.score(ROC_AUC, y, np.column_stack([-claims, claims]))
+    assert found == pytest.approx(metrics.roc_auc_score(y, claims), abs=1e-12)
+
+
 def test_values_score_as_in_scikit_learn(weights):
     y, guess = np.random.default_rng(0).normal(size=(2, 200))
     expected = {

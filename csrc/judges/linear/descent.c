@@ -80,10 +80,10 @@ static ho_status measure_columns(descent *s, double curvature)
         variances[j] = fmax(variances[j] - s->total_weight * s->means[j] * s->means[j], 0);
         sum += variances[j];
     }
-    const bool alike = s->p > design->data->sample->folds[s->fold].n_train;
+    const size_t n_train = design->data->sample->folds[s->fold].n_train;
     for (size_t j = 0; j + 1 < s->p; j++)
-        variances[j] =
-            1 / (curvature * (alike ? sum / (double)s->p : variances[j]) + design->data->alpha);
+        variances[j] = 1 / (curvature * (s->p > n_train ? sum / (double)n_train : variances[j]) +
+                            design->data->alpha);
     variances[s->p - 1] = 1 / (curvature * s->total_weight);
     return HO_OK;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { IN_TURN = 4 };
 enum { MOST_SLOTS = 2048, MOST_CELLS = 1 << 21 }; /* 128 MiB, touched only as it is filled */
 
 static size_t count_entries(const ho_term *terms, size_t n_terms)
@@ -143,8 +144,8 @@ static void order_terms(job *j, const ho_term *terms)
 
 static void list_pairs(job *j)
 {
-    for (uint32_t a = 0; a < j->n_terms; a++) {
-        for (uint32_t b = a; b < j->n_terms; b++) {
+    for (uint32_t b = 0; b < j->n_terms; b++) {
+        for (uint32_t a = 0; a <= b; a++) {
             if (!missing(j->gram, j->terms[a], j->terms[b])) continue;
             const size_t size = j->terms[a]->width * (a == b ? 1 : j->terms[b]->width);
             j->pairs[j->n_pairs++] = (pair){a, b, (uint32_t)j->n_entries, (uint32_t)size};
@@ -185,22 +186,54 @@ static void gather(const job *j, const int32_t *rows, gathered *to)
     }
 }
 
-static void add_by_levels(const job *j, const pair *p, const gathered *rows, double *sums)
+/* Pairs of one category with other terms of one kind. A sum that has just been added to is slow to
+ * add to again, so several pairs take turns. */
+HO_INLINE void add_by_levels(const job *j, const pair *pairs, size_t count, const gathered *rows,
+                             double *sums)
 {
-    const ho_term *a = j->terms[p->a], *b = j->terms[p->b];
-    const int32_t *codes = rows->codes + (p->b - j->n_numbers) * HO_STRIP;
-    const double *roots = rows->roots;
-    const size_t n = rows->n;
-    if (!a->category || a == b) {
-        const double *values = a == b ? roots : rows->columns[p->a];
-        for (size_t i = 0; i < n; i++) sums[codes[i]] += roots[i] * values[i];
+    const ho_term *b = j->terms[pairs->b];
+    const int32_t *codes = rows->codes + (pairs->b - j->n_numbers) * HO_STRIP, *others[IN_TURN];
+    const double *roots = rows->roots, *values[IN_TURN];
+    double *to[IN_TURN];
+    int32_t down[IN_TURN], across[IN_TURN];
+    if (pairs->a < j->n_numbers) {
+        for (size_t k = 0; k < count; k++)
+            to[k] = sums + pairs[k].offset, values[k] = rows->columns[pairs[k].a];
+        for (size_t i = 0, n = rows->n; i < n; i++) {
+            const double root = roots[i];
+            const int32_t code = codes[i];
+            for (size_t k = 0; k < count; k++) to[k][code] += root * values[k][i];
+        }
         return;
     }
-    const int32_t *others = rows->codes + (p->a - j->n_numbers) * HO_STRIP;
-    const bool a_leads = a->column > b->column;
-    const int32_t *down = a_leads ? others : codes, *across = a_leads ? codes : others;
-    const int32_t width = (int32_t)(a_leads ? b : a)->width;
-    for (size_t i = 0; i < n; i++) sums[down[i] * width + across[i]] += roots[i] * roots[i];
+    for (size_t k = 0; k < count; k++) {
+        const ho_term *a = j->terms[pairs[k].a];
+        to[k] = sums + pairs[k].offset;
+        others[k] = rows->codes + (pairs[k].a - j->n_numbers) * HO_STRIP;
+        down[k] = a == b ? 0 : a->column > b->column ? (int32_t)b->width : 1;
+        across[k] = a->column < b->column ? (int32_t)a->width : 1;
+    }
+    for (size_t i = 0, n = rows->n; i < n; i++) {
+        const double weight = roots[i] * roots[i];
+        const int32_t code = codes[i];
+        for (size_t k = 0; k < count; k++)
+            to[k][others[k][i] * down[k] + code * across[k]] += weight;
+    }
+}
+
+static void add_categories(const job *j, const gathered *rows, double *sums)
+{
+    const size_t m = j->n_numbers;
+    for (const pair *p = j->pairs, *end = p + j->n_pairs; p < end; p++) {
+        if (p->b < m) continue;
+        if (end - p >= IN_TURN && p[IN_TURN - 1].b == p->b &&
+            (p[IN_TURN - 1].a < m) == (p->a < m)) {
+            add_by_levels(j, p, IN_TURN, rows, sums);
+            p += IN_TURN - 1;
+        } else {
+            add_by_levels(j, p, 1, rows, sums);
+        }
+    }
 }
 
 static ho_status sum_side(void *context, size_t side, size_t worker)
@@ -228,8 +261,7 @@ static ho_status sum_side(void *context, size_t side, size_t worker)
             j->gram->data->kernels->products_double(
                 g.columns + a, ho_min(4, j->n_fresh - a), g.columns + a, m - a,
                 ho_round_up(g.n, HO_PADDING), g.products + a * m + a, m);
-        for (const pair *p = j->pairs; m < j->n_terms && p < j->pairs + j->n_pairs; p++)
-            if (p->b >= m) add_by_levels(j, p, &g, sums + p->offset);
+        if (m < j->n_terms) add_categories(j, &g, sums);
     }
     for (const pair *p = j->pairs; p < j->pairs + j->n_pairs; p++)
         if (p->b < m) sums[p->offset] = g.products[p->a * m + p->b];

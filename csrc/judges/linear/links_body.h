@@ -72,7 +72,7 @@ static void logistic_link(const ho_link *link)
 static void multinomial_link(const ho_link *link)
 {
     const ho_link l = *link;
-    float highest[HO_STRIP], sums[HO_STRIP] = {0};
+    float highest[HO_STRIP], sums[HO_STRIP] = {0}, rivals[HO_STRIP] = {0};
     memcpy(highest, l.scores, l.n * sizeof *highest);
     memset(l.losses, 0, l.n * sizeof *l.losses);
     for (const float *z = l.scores; z < l.scores + l.n_outputs * HO_STRIP; z += HO_STRIP)
@@ -88,17 +88,22 @@ static void multinomial_link(const ho_link *link)
         }
         exponentiate(z, l.n);
         for (size_t i = 0; i < l.n; i++) sums[i] += z[i];
+        for (size_t i = 0; i < l.n; i += LANES) {
+            const vec rival = where_equal(vec_load(l.response + i), l.classes[k], 0, 1);
+            vec_store(rivals + i, vec_add(vec_load(rivals + i), vec_mul(rival, vec_load(z + i))));
+        }
     }
     for (size_t i = 0; i < l.n; i++) {
         l.losses[i] += (float)ho_log(sums[i]);
         sums[i] = 1 / sums[i];
+        rivals[i] *= -sums[i]; /* p - 1 for the true class, without the cancellation */
     }
     for (size_t k = 0; k < l.n_outputs; k++) {
         float *z = l.scores + k * HO_STRIP, *h = l.curvatures + k * HO_STRIP;
         for (size_t i = 0; i < l.n; i += LANES) {
             const vec p = vec_mul(vec_load(z + i), vec_load(sums + i)), w = vec_load(l.weights + i);
-            const vec member = where_equal(vec_load(l.response + i), l.classes[k], 1, 0);
-            vec_store(z + i, vec_mul(w, vec_sub(p, member)));
+            const flags member = vec_equal(vec_load(l.response + i), vec_splat(l.classes[k]));
+            vec_store(z + i, vec_mul(w, vec_choose(member, vec_load(rivals + i), p)));
             vec_store(h + i, vec_mul(vec_mul(w, p), vec_sub(vec_splat(1 + FLT_EPSILON), p)));
         }
     }
