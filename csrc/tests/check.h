@@ -31,8 +31,9 @@ bool allocation_failed(void);
 
 #define SUITES(X)                                                                                  \
     X(rng)                                                                                         \
-    X(heap) X(spaces) X(subsets) X(archive) X(cache) X(pool) X(run) X(kernels) X(threads)          \
-        X(allocation)
+    X(heap)                                                                                        \
+    X(spaces) X(subsets) X(archive) X(cache) X(pool) X(run) X(kernels) X(threads) X(allocation)    \
+        X(linear)
 #define DECLARE_SUITE(name) void name##_suite(void);
 SUITES(DECLARE_SUITE)
 DECLARE_SUITE(large)

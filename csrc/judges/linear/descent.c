@@ -164,12 +164,13 @@ static void move_to_trial(descent *s)
     s->scale = s->products[m] / ho_dot(change, s->trial, n);
 }
 
-/* The fall at which one more step is the last. The fewer blocks of the Hessian are known, the more
- * it is underestimated. A fall far below alpha leaves nothing of a start from other folds. */
+/* The fall at which one more step is the last. A diagonal underestimates it far more than blocks
+ * do. Far below alpha, and by this fold's own Hessian, nothing is left of a start from other folds.
+ */
 static double tolerance(const descent *s)
 {
-    if (!s->hessians) return s->value * (has_squared_loss(s) ? 1e-13 : 1e-10);
-    const double share = has_squared_loss(s) ? 1e-12 : s->loss.n_outputs == 1 ? 1e-6 : 1e-7;
+    if (!s->hessians) return s->value * (has_squared_loss(s) ? 1e-13 : 1e-9);
+    const double share = has_squared_loss(s) ? 1e-12 : 1e-6;
     return ho_clamp(1e-2 * s->loss.design->data->alpha, 1e-12 * s->value, share * s->value);
 }
 
@@ -188,7 +189,7 @@ static ho_status minimise(descent *s)
         }
         drift += sqrt(fall / s->value);
         const size_t passes_worth = curved ? 1 + s->hessians->tail / 8 : 0;
-        const bool renew = curved && drift * (double)age > 0.05 * (double)passes_worth;
+        const bool renew = curved && drift * (double)age > 0.3 * (double)passes_worth;
         double length;
         HO_TRY(search_line(s, fall, renew, &length));
         if (length == 0) break;

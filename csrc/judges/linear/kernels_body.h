@@ -1,5 +1,5 @@
 /* Compiled once per instruction set, by simd/kernels_body.h. */
-#include "judges/linear/doubles.h"
+#include "judges/linear/vectors.h"
 #include "judges/linear/kernels.h"
 
 #define NUMBER float

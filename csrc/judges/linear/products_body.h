@@ -4,15 +4,6 @@
 #define N_SUMS (64 / sizeof(NUMBER))
 #define SIDE (sizeof(VECTOR) == 64 ? 4 : 2) /* of a tile of 4 x SIDE sums, held in registers */
 
-HO_INLINE double NAMED(fold_sums)(const NUMBER *sums)
-{
-    NUMBER half[N_SUMS / 2], quarter[N_SUMS / 4];
-    for (size_t l = 0; l < N_SUMS / 2; l++) half[l] = sums[l] + sums[l + N_SUMS / 2];
-    for (size_t l = 0; l < N_SUMS / 4; l++) quarter[l] = half[l] + half[l + N_SUMS / 4];
-    for (size_t l = 2; l < N_SUMS / 4; l++) quarter[l - 2] += quarter[l];
-    return quarter[0] + quarter[1];
-}
-
 HO_INLINE void NAMED(product_tile)(const NUMBER *const *a, size_t n_a, const NUMBER *const *b,
                                    size_t n_b, size_t n, double *out, size_t stride)
 {
@@ -32,7 +23,14 @@ HO_INLINE void NAMED(product_tile)(const NUMBER *const *a, size_t n_a, const NUM
     }
     HO_UNROLL
     for (size_t s = 0; s < n_a * n_b; s++)
-        out[s / n_b * stride + s % n_b] += NAMED(fold_sums)(partial[s]);
+        out[s / n_b * stride + s % n_b] += NAMED(total)(partial[s]);
+}
+
+/* On its own, so that nothing else competes for its registers. */
+HO_NOINLINE void NAMED(whole_tile)(const NUMBER *const *a, const NUMBER *const *b, size_t n,
+                                   double *out, size_t stride)
+{
+    NAMED(product_tile)(a, 4, b, SIDE, n, out, stride);
 }
 
 static void NAMED(products)(const NUMBER *const *a, size_t n_a, const NUMBER *const *b, size_t n_b,
@@ -42,7 +40,7 @@ static void NAMED(products)(const NUMBER *const *a, size_t n_a, const NUMBER *co
         double *row = out + i * stride;
         if (i + 4 <= n_a) {
             for (j = 0; j + SIDE <= n_b; j += SIDE)
-                NAMED(product_tile)(a + i, 4, b + j, SIDE, n, row + j, stride);
+                NAMED(whole_tile)(a + i, b + j, n, row + j, stride);
             for (; j < n_b; j++) NAMED(product_tile)(a + i, 4, b + j, 1, n, row + j, stride);
             i += 4;
         } else {

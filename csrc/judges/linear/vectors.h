@@ -1,4 +1,5 @@
-/* Vectors of doubles, as wide as the instruction set of the including file allows. */
+/* What the float vectors of simd/ lack: doubles, as wide as the including file allows, and totals.
+ */
 #if defined(HO_X86)
 #include <immintrin.h>
 #if defined(__AVX512F__)
@@ -47,3 +48,34 @@ HO_INLINE dvec dvec_inverse_root(dvec a, dvec least)
 {
     return DVEC(div)(dvec_splat(1), DVEC(sqrt)(DVEC(max)(a, least)));
 }
+
+/* The total of 64 bytes of partial sums, by halving. Compilers take the plain form apart into
+ * scalars, which costs as much as the sums of a strip. */
+#ifdef HO_X86
+HO_INLINE double total_of_floats(const float *s)
+{
+    const __m128 four = _mm_add_ps(_mm_add_ps(_mm_loadu_ps(s), _mm_loadu_ps(s + 8)),
+                                   _mm_add_ps(_mm_loadu_ps(s + 4), _mm_loadu_ps(s + 12)));
+    const __m128 two = _mm_add_ps(four, _mm_movehl_ps(four, four));
+    return _mm_cvtss_f32(_mm_add_ss(two, _mm_shuffle_ps(two, two, 1)));
+}
+
+HO_INLINE double total_of_doubles(const double *s)
+{
+    const __m128d two = _mm_add_pd(_mm_add_pd(_mm_loadu_pd(s), _mm_loadu_pd(s + 4)),
+                                   _mm_add_pd(_mm_loadu_pd(s + 2), _mm_loadu_pd(s + 6)));
+    return _mm_cvtsd_f64(_mm_add_sd(two, _mm_unpackhi_pd(two, two)));
+}
+#else
+HO_INLINE double total_of_floats(const float *s)
+{
+    float four[4];
+    for (size_t l = 0; l < 4; l++) four[l] = (s[l] + s[l + 8]) + (s[l + 4] + s[l + 12]);
+    return (four[0] + four[2]) + (four[1] + four[3]);
+}
+
+HO_INLINE double total_of_doubles(const double *s)
+{
+    return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+}
+#endif
