@@ -46,7 +46,7 @@ cdef class Trees(Validated):
 
     def __init__(
         self, *, Bins bins not None, labels, size_t n_classes, targets, weights, folds, bint pooled,
-        int metric, int isa_cap, size_t n_threads, size_t rounds=40, double rate=0.33,
+        int metric, int isa_cap, size_t n_threads, size_t rounds=40, double rate=0.3,
         size_t leaves=24, size_t depth=10, size_t min_leaf=6, size_t width=64, double draws=18,
     ):
         cdef ho_boosting boosting = ho_boosting(rounds, rate, leaves, depth, min_leaf, width, draws)

@@ -16,7 +16,7 @@ void ho_bins_free(ho_bins *bins);
 
 typedef struct {
     size_t rounds;   /* trees; many rows and many classes each multiply this by up to about 2 */
-    double rate;     /* above 0, and at most 1 */
+    double rate;     /* above 0, and at most 1; many rows divide it as they multiply the rounds */
     size_t leaves;   /* 2 .. HO_MOST_LEAVES */
     size_t depth;    /* at least 1 */
     size_t min_leaf; /* about the fewest drawn rows in a leaf; less if rows are few */

@@ -54,7 +54,8 @@ typedef struct {
     ho_rng rng;
 
     size_t n_train, first_test, n_places, n_outputs, min_leaf;
-    int32_t *table_rows;       /* by place */
+    float rate;
+int32_t *table_rows;       /* by place */
     float *outcomes, *weights; /* by training place */
     float *predicted;          /* [output][place] */
     uint8_t *leaves;           /* by place */

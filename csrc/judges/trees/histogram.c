@@ -3,12 +3,17 @@
 
 #include <string.h>
 
+enum { AHEAD = 16 }; /* the drawn rows of a tall table lie far apart */
+
 HO_INLINE ho_pair add_rows(const uint8_t *codes, size_t width, const ho_pair *pairs,
                            const uint32_t *rows, size_t n, ho_pair *restrict histogram)
 {
     ho_pair total = 0;
     for (size_t i = 0; i < n; i++) {
-        const uint8_t *bins = codes + (size_t)rows[i] * HO_BLOCK;
+        if (i + AHEAD < n) {
+HO_PREFETCH(codes + (size_t)rows[i + AHEAD] * HO_BLOCK);
+HO_PREFETCH(pairs + rows[i + AHEAD]); }
+const uint8_t *bins = codes + (size_t)rows[i] * HO_BLOCK;
         const ho_pair pair = pairs[rows[i]];
         HO_UNROLL
         for (size_t lane = 0; lane < width; lane++)

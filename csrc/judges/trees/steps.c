@@ -68,7 +68,7 @@ void ho_take_steps(ho_booster *b, const ho_tree *tree, size_t output, double *ga
     float steps[HO_MOST_LEAVES] = {0}, *predicted = b->predicted + output * b->n_places;
     find_steps(b, tree, steps, gains);
     const size_t n = ho_round_up(tree->n_splits + 1, 8); /* whole vectors */
-    for (size_t leaf = 0; leaf < n; leaf++) steps[leaf] *= (float)b->settings->rate;
+    for (size_t leaf = 0; leaf < n; leaf++) steps[leaf] *= b->rate;
     if (!b->truth->n_classes) {
         b->kernels->add_steps(steps, b->leaves, b->n_places, predicted);
         return;
