@@ -19,7 +19,7 @@ typedef struct {
     double rate;     /* above 0, and at most 1; many rows divide it as they multiply the rounds */
     size_t leaves;   /* 2 .. HO_MOST_LEAVES */
     size_t depth;    /* at least 1 */
-    size_t min_leaf; /* about the fewest drawn rows in a leaf; less if rows are few */
+    size_t min_leaf; /* about the fewest rows in a leaf; less if rows are few */
     size_t width;    /* the most columns that a tree chooses among; more are screened */
     double draws;    /* splits are chosen on draws * sqrt(rows) rows, or more beyond 16 columns */
 } ho_boosting;

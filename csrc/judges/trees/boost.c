@@ -56,12 +56,16 @@ static void handicap_variables(ho_booster *b)
 }
 
 /* Many rows show finer structure, which takes more and smaller steps. */
-static double fineness(const ho_booster *b) { return 1 + 0.25 * ho_log(ho_clamp((double)b->n_train / 2000, 1, 50)); }
+static double fineness(const ho_booster *b)
+{
+    return 1 + 0.25 * ho_log(ho_clamp((double)b->n_train / 2000, 1, 50));
+}
 
 static size_t rounds_of(const ho_booster *b)
 {
     const double for_classes = 1 + 0.4 * ho_log((double)b->n_outputs);
-    return (size_t)ho_clamp((double)b->settings->rounds * for_classes * fineness(b) + 0.5, 1, INT32_MAX);
+    return (size_t)ho_clamp((double)b->settings->rounds * for_classes * fineness(b) + 0.5, 1,
+                            INT32_MAX);
 }
 
 static ho_status run_rounds(ho_booster *b, ho_team team, double *gains)
@@ -76,7 +80,7 @@ static ho_status run_rounds(ho_booster *b, ho_team team, double *gains)
     HO_TRY(ho_panel_open(b));
     b->rng = ho_rng_seeded(0, 0);
     b->rate = (float)(b->settings->rate / fineness(b));
-b->min_leaf = ho_min(b->settings->min_leaf, 1 + b->n_train / ho_max(12, 2 * b->n_outputs));
+    b->min_leaf = ho_min(b->settings->min_leaf, 1 + b->n_train / ho_max(12, 2 * b->n_outputs));
 
     const bool many = b->n_outputs > 1;
     const size_t rounds = rounds_of(b), per_panel = b->panel.width < b->n_variables

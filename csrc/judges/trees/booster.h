@@ -55,7 +55,7 @@ typedef struct {
 
     size_t n_train, first_test, n_places, n_outputs, min_leaf;
     float rate;
-int32_t *table_rows;       /* by place */
+    int32_t *table_rows;       /* by place */
     float *outcomes, *weights; /* by training place */
     float *predicted;          /* [output][place] */
     uint8_t *leaves;           /* by place */

@@ -19,8 +19,10 @@ static float scaled_gain(const ho_booster *b, float gain)
 
 ho_node_terms ho_terms_of(const ho_booster *b, ho_pair total, size_t n_rows)
 {
-    /* Histograms hold no counts, so a side's share of the hessian stands for its share of rows. */
-    const double share = ((double)b->min_leaf - 0.5) / (double)n_rows;
+    /* Histograms hold no counts, so a side's share of the hessian stands for its share of the
+     * training rows that the drawn ones represent. */
+    const double represented = (double)n_rows * (double)b->n_train / (double)b->n_drawn,
+                 share = ((double)b->min_leaf - 0.5) / represented;
     return (ho_node_terms){total, (float)ho_clamp(share, 1e-5, 1) * ho_pair_h(total),
                            HO_L2 * b->gradients.h_scale, scaled_gain(b, LEVEL_PRICE * ho_noise(b))};
 }

@@ -11,9 +11,10 @@ HO_INLINE ho_pair add_rows(const uint8_t *codes, size_t width, const ho_pair *pa
     ho_pair total = 0;
     for (size_t i = 0; i < n; i++) {
         if (i + AHEAD < n) {
-HO_PREFETCH(codes + (size_t)rows[i + AHEAD] * HO_BLOCK);
-HO_PREFETCH(pairs + rows[i + AHEAD]); }
-const uint8_t *bins = codes + (size_t)rows[i] * HO_BLOCK;
+            HO_PREFETCH(codes + (size_t)rows[i + AHEAD] * HO_BLOCK);
+            HO_PREFETCH(pairs + rows[i + AHEAD]);
+        }
+        const uint8_t *bins = codes + (size_t)rows[i] * HO_BLOCK;
         const ho_pair pair = pairs[rows[i]];
         HO_UNROLL
         for (size_t lane = 0; lane < width; lane++)
