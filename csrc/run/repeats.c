@@ -2,8 +2,14 @@
 
 #include <stdlib.h>
 
-enum { REPEATS_PER_NEW_POINT = 20, MOST_CREDIT = 100000, MOST_BARREN_RESTARTS = 100 };
+enum { REPEATS_PER_NEW_POINT = 20, MOST_BARREN_RESTARTS = 100 };
 #define MOST_BYTES ((size_t)512 << 20) /* past this, the memory begins again */
+
+/* Repeats in a row cannot be interrupted, so they must take well under a second. */
+static int64_t most_credit(const ho_run *run)
+{
+    return (int64_t)ho_min(100000, 30000000 / run->search.width);
+}
 
 static size_t slot_of(const ho_repeats *repeats, uint64_t hash)
 {
@@ -81,7 +87,7 @@ ho_status ho_repeats_setup(ho_run *run)
     HO_TRY(ho_census_setup(&repeats->census, &run->arena, &run->domain));
     repeats->census_hash = ho_point_hash(run, repeats->census.point);
     /* An algorithm first runs its whole course, as it would if repeats counted. */
-    repeats->credit = run->search_evals < MOST_CREDIT ? (int64_t)run->search_evals : MOST_CREDIT;
+    repeats->credit = (int64_t)fmin((double)run->search_evals, (double)most_credit(run));
     run->search.is_known = is_known;
     run->search.run = run;
     return ho_repeats_make_room(run, 64);
@@ -96,7 +102,7 @@ bool ho_answer_repeat(ho_run *run, size_t trial)
     while (!row && twin < run->n_asked && repeats->hashes[twin] != hash) twin++;
     if (!row && twin == run->n_asked) {
         repeats->hashes[twin] = hash;
-        if (repeats->credit < MOST_CREDIT) repeats->credit += REPEATS_PER_NEW_POINT;
+        if (repeats->credit < most_credit(run)) repeats->credit += REPEATS_PER_NEW_POINT;
         return false;
     }
     if (row) ho_copy_row(run, ho_answer(run, trial), row);
@@ -136,15 +142,16 @@ void ho_restart_stalled(ho_run *run)
     repeats->credit = REPEATS_PER_NEW_POINT * (int64_t)search->n_agents;
     run->n_restarts++;
 
-    for (const void *point;
-         repeats->n_barren && run->given.count + 1 < ho_max(search->n_agents, 2) &&
-         (point = ho_unknown_point(run));
-         pass_point(run))
-        ho_give(run, point);
-    ho_copy(search, ho_trial(search, run->given.count), search->best);
+    const bool room_for_best = search->n_agents > 1;
+    while (repeats->n_barren && run->given.count + room_for_best < search->n_agents &&
+           ho_unknown_point(run)) {
+        ho_give(run, repeats->census.point);
+        pass_point(run);
+    }
+    if (room_for_best) ho_copy(search, ho_trial(search, run->given.count), search->best);
 
     ho_budget left = search->budget;
     if (run->budget.max_evals) left.max_evals = run->search_evals - run->n_evals;
     if (run->budget.max_iter) left.max_iter = run->budget.max_iter - run->n_iterations;
-    ho_search_restart(search, left, run->given.count + (search->n_agents > 1));
+    ho_search_restart(search, left, run->given.count + room_for_best);
 }

@@ -20,7 +20,7 @@ static bool decode_trial(ho_run *run, size_t trial, void *point)
     return false;
 }
 
-void ho_open_batch(ho_run *run)
+HO_INLINE void open_batch(ho_run *run)
 {
     ho_search *search = &run->search;
     size_t n_trials = run->restorer.active ? ho_restorer_ask(run) : ho_search_ask(search);
@@ -37,8 +37,10 @@ void ho_open_batch(ho_run *run)
     }
 }
 
+void ho_open_batch(ho_run *run) { open_batch(run); }
+
 /* The search hears only of a whole batch; the budget may cut the last. */
-static void close_batch(ho_run *run)
+HO_INLINE void close_batch(ho_run *run)
 {
     ho_search *search = &run->search;
     const bool whole = run->n_told == run->n_asked;
@@ -57,7 +59,7 @@ static void close_batch(ho_run *run)
     if (run->band.on) ho_band_follow(run, ended);
 }
 
-static bool open_next_batch(ho_run *run)
+HO_INLINE bool open_next_batch(ho_run *run)
 {
     ho_search *search = &run->search;
     if (run->restorer.on && ho_restorer_begin(run)) {
@@ -71,7 +73,7 @@ static bool open_next_batch(ho_run *run)
         ho_search_restart(search, (ho_budget){2 * search->budget.max_evals, 0}, 1);
     }
     run->noise.estimated = false;
-    ho_open_batch(run);
+    open_batch(run);
     return true;
 }
 
@@ -84,26 +86,32 @@ HO_INLINE size_t n_waiting_in_batch(const ho_run *run)
 
 /* Reasons to stop are looked at only between batches, so a batch evaluated at once gives the same
  * run as one evaluated point by point. */
-void ho_go_on(ho_run *run)
+HO_INLINE void go_on(ho_run *run)
 {
     while (run->stop == HO_RUNNING && !run->noise.concluding && !n_waiting_in_batch(run)) {
         if (run->is_open) close_batch(run);
-        ho_consider_stopping(run);
+        if (ho_may_stop(run)) ho_consider_stopping(run);
         if (run->stop != HO_RUNNING || run->noise.concluding || !open_next_batch(run)) return;
     }
 }
 
-size_t ho_n_waiting(const ho_run *run)
+void ho_go_on(ho_run *run) { go_on(run); }
+
+HO_INLINE size_t n_waiting(const ho_run *run)
 {
     if (run->stop != HO_RUNNING || run->stream.on) return 0;
     return run->noise.concluding ? ho_n_fresh(run) : n_waiting_in_batch(run);
 }
 
-const void *ho_waiting_points(ho_run *run)
+size_t ho_n_waiting(const ho_run *run) { return n_waiting(run); }
+
+HO_INLINE const void *waiting_points(ho_run *run)
 {
     return run->noise.concluding ? ho_fresh_points(run)
                                  : ho_point_in(run, run->points, run->n_told);
 }
+
+const void *ho_waiting_points(ho_run *run) { return waiting_points(run); }
 
 HO_INLINE ho_status take_value(ho_run *run, double raw)
 {
@@ -143,21 +151,26 @@ static ho_status take_row(ho_run *run, const double *row)
     return HO_OK;
 }
 
-ho_status ho_take_rows(ho_run *run, const double *rows, size_t count)
+HO_INLINE ho_status take_rows(ho_run *run, const double *rows, size_t count)
 {
     if (!run->plain || run->journal.on) HO_TRY(ho_make_room(run, count));
     for (size_t i = 0; i < count; i++)
         HO_TRY(run->plain ? take_value(run, rows[i])
                           : take_row(run, rows + i * run->rows.n_values));
-    ho_go_on(run);
+    go_on(run);
     return HO_OK;
+}
+
+ho_status ho_take_rows(ho_run *run, const double *rows, size_t count)
+{
+    return take_rows(run, rows, count);
 }
 
 size_t ho_run_ask(ho_run *run, const void **points)
 {
     if (isnan(run->started_at)) ho_start_clock(run);
-    *points = ho_waiting_points(run);
-    return ho_n_waiting(run);
+    *points = waiting_points(run);
+    return n_waiting(run);
 }
 
 ho_status ho_run_tell(ho_run *run, const double *values, size_t count)
@@ -193,10 +206,12 @@ ho_status ho_run_advance_rows(ho_run *run, const ho_objective *objective, size_t
     const bool concluding = run->noise.concluding;
     uint64_t polled_at = run->n_evals;
     ho_batch batch = {.length = run->domain.length, .values = run->raws};
-    while ((batch.count = ho_run_ask(run, &batch.points)) > 0) {
+    if (isnan(run->started_at)) ho_start_clock(run);
+    while ((batch.count = n_waiting(run)) > 0) {
+        batch.points = waiting_points(run);
         if (objective->max_batch) batch.count = ho_min(batch.count, objective->max_batch);
         HO_TRY(evaluate(run, objective, pool, &batch));
-        HO_TRY(ho_take_rows(run, batch.values, batch.count));
+        HO_TRY(take_rows(run, batch.values, batch.count));
         const bool pausing =
             one_iteration && (concluding ? !run->noise.concluding : run->n_iterations > iteration);
         if (!pausing && run->is_open && run->n_evals - polled_at < objective->evals_per_poll)

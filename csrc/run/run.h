@@ -124,6 +124,13 @@ HO_INLINE bool ho_only_timed(const ho_run *run)
     return !run->budget.max_evals && !run->budget.max_iter;
 }
 
+/* False for most runs after most batches, and quicker to tell than the reason. */
+HO_INLINE bool ho_may_stop(const ho_run *run)
+{
+    return run->n_evals >= run->search_evals || run->best_value <= run->target || run->repeats.on ||
+           run->budget.max_iter || run->patience;
+}
+
 HO_INLINE bool ho_is_outside(const ho_run *run) { return run->search.algorithm == &ho_outside; }
 
 HO_INLINE void ho_leave_plain(ho_run *run)

@@ -33,7 +33,8 @@ bool allocation_failed(void);
     X(rng)                                                                                         \
     X(heap)                                                                                        \
     X(spaces)                                                                                      \
-    X(subsets) X(archive) X(cache) X(pool) X(run) X(kernels) X(threads) X(allocation) X(trees)     \
+    X(subsets)                                                                                     \
+    X(archive) X(cache) X(pool) X(run) X(layers) X(kernels) X(threads) X(allocation) X(trees)      \
         X(linear)
 #define DECLARE_SUITE(name) void name##_suite(void);
 SUITES(DECLARE_SUITE)

@@ -68,10 +68,10 @@ def summary_of(records: list[Entry]) -> Entry:
     """One record that stands for them all, without their journals."""
     latest: Entry = {"nfev": 0, "nit": 0, "stop": None, "fun": math.nan, "history": []}
     for record in records:
-        latest |= record
+        latest |= record | {"history": list(record["history"])} if "history" in record else record
         improved = "best" in record and "history" not in record and not record.get("failure")
         if improved and isinstance(record["fun"], float) and not math.isnan(record["fun"]):
-            latest["history"] = [*latest["history"], (record["nfev"], record["fun"])]
+            latest["history"].append((record["nfev"], record["fun"]))
     return {key: value for key, value in latest.items() if key != "journal"}
 
 

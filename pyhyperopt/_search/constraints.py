@@ -130,10 +130,12 @@ class Rows:
 
     def ends(self) -> Floats | None:
         """For the C library. A constraint of unknown size counts as one value."""
+        if not (self.n_returned or self.constraints):
+            return None
         ends = [np.repeat([[-np.inf], [0]], self.n_returned, axis=1)]
         for each in self.constraints:
             ends.append(np.broadcast_to(each.ends, (2, 1 if each.size is None else each.size)))
-        return np.ascontiguousarray(np.hstack(ends)) if self.n_returned or self.functions else None
+        return np.ascontiguousarray(np.hstack(ends))
 
     def identity(self) -> dict[str, Any]:
         ends = [each.ends.tolist() for each in self.constraints]

@@ -272,7 +272,8 @@ class Optimizer:
         """
         driver, domain = self._driver, self._domain
         with self._guard:
-            if points is not None and not len(points) and not np.size(values):
+            given = self._asked if points is None else points
+            if not len(given) and not np.size(np.asarray(values, object)):
                 return
             if points is None and not len(self._asked):
                 raise RuntimeError(

@@ -15,7 +15,14 @@ from numpy.typing import NDArray
 
 from pyhyperopt._io.log import Entry
 from pyhyperopt._native import core
-from pyhyperopt._search.checkpoint import CARRIED_ON, FORMAT, VERSION, Checkpoint, summary_of
+from pyhyperopt._search.checkpoint import (
+    CARRIED_ON,
+    FORMAT,
+    VERSION,
+    Checkpoint,
+    CheckpointError,
+    summary_of,
+)
 from pyhyperopt._search.constraints import Rows
 from pyhyperopt._search.domain import Domain
 from pyhyperopt._search.objective import Evaluator, NativeObjective
@@ -179,7 +186,9 @@ class Recorder:
             header |= {"carried": self.carried} if self.carried else {}
             with self.file.log.locked():
                 if self.file.read_header() != self.file.header:
-                    raise self.file.refusal("another call has begun to write it")
+                    raise CheckpointError(
+                        f"Another call has begun to write {self.file.path}. Choose another path."
+                    )
                 self.file.log.replace([header])
             self.file.header = header
         self._begun = True
