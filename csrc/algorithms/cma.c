@@ -1,11 +1,16 @@
 #include "algorithms/cma.h"
 
+#include "base/hash.h"
+
 /* The distribution is unbounded. Trials are mirrored into the box, along parabolas within this
  * share of each side, so that an optimum on a bound looks like any other. */
 #define MARGIN 0.01
 
 /* In sides; longer steps would be mirrored to random places. */
 #define MAX_DEVIATION 0.3
+
+/* Of the mean's move since a draw, what is taken off the draw's step. */
+#define STALE_SHARE 0.3
 
 static double fold(double x, double lo, double hi)
 {
@@ -26,6 +31,15 @@ static double unfold(double x, double lo, double hi)
     if (x < lo + margin) return lo - margin + 2 * sqrt(margin) * sqrt(x - lo);
     if (x > hi - margin) return hi + margin - 2 * sqrt(margin) * sqrt(hi - x);
     return x;
+}
+
+/* Of all the places that fold to x, the nearest to `mean`, as a step from there. */
+static double step_to(double x, double mean, double lo, double hi)
+{
+    const double margin = MARGIN * (hi - lo), period = 2 * (hi - lo + 2 * margin);
+    const double place = unfold(x, lo, hi), direct = remainder(place - mean, period);
+    const double mirrored = remainder(2 * (lo - margin) - place - mean, period);
+    return fabs(direct) <= fabs(mirrored) ? direct : mirrored;
 }
 
 size_t ho_cma_default_agents(size_t width, uint64_t max_evals)
@@ -50,6 +64,11 @@ void ho_cma_setup(ho_search *search, ho_cma *cma, size_t max_full)
     cma->max_lambda = ho_max(search->n_agents, ho_min(2048, ((size_t)1 << 18) / search->width));
     search->max_trials = ho_max(search->max_trials, cma->max_lambda);
     cma->weights = ho_take(search->arena, cma->max_lambda, sizeof(double));
+    cma->values = ho_take(search->arena, cma->max_lambda, sizeof(double));
+    cma->open.hashes = ho_take(search->arena, cma->max_lambda, sizeof(uint64_t));
+    cma->open.means = ho_take_points(search, cma->max_lambda);
+    cma->open.steps = ho_take_points(search, cma->max_lambda);
+    cma->shelved = ho_take_points(search, 1);
     cma->mean = ho_take_points(search, 1);
     cma->p_sigma = ho_take_points(search, 1);
     cma->p_c = ho_take_points(search, 1);
@@ -98,25 +117,38 @@ static void open_window(ho_cma *cma)
     cma->window.best_before = cma->best;
 }
 
-void ho_cma_begin(ho_search *search, ho_cma *cma, const double *mean, double sigma, size_t lambda)
+void ho_cma_resize(const ho_search *search, ho_cma *cma, size_t lambda)
+{
+    cma->lambda = ho_min(lambda, cma->max_lambda);
+    set_rates(cma, (double)search->width);
+}
+
+static void begin_at(ho_search *search, ho_cma *cma, const double *mean, double sigma,
+                     size_t lambda)
 {
     const size_t n = search->width;
-    cma->lambda = ho_min(lambda, cma->max_lambda);
-    set_rates(cma, (double)n);
+    ho_cma_resize(search, cma, lambda);
     cma->sigma = sigma;
-    memset(cma->covariance, 0, matrix_rows(search, cma) * n * sizeof(double));
-    memset(cma->root, 0, matrix_rows(search, cma) * n * sizeof(double));
     for (size_t j = 0; j < n; j++) {
         cma->mean[j] = mean ? unfold(mean[j], search->lo[j], search->hi[j])
                             : ho_across(search, j, 0.1 + 0.8 * ho_uniform(&search->rng));
         cma->p_sigma[j] = cma->p_c[j] = 0;
-        set_deviation(search, cma, j, 1);
     }
-    cma->generation = cma->factored = 0;
+    cma->generation = cma->factored = cma->n_learnt = cma->open.count = 0;
     cma->best = cma->window.medians = cma->window.least = INFINITY;
     cma->window.length = 5 + 10 * n / cma->lambda;
     cma->window.n_idle = 0;
+    cma->window.patience = 4;
     open_window(cma);
+}
+
+void ho_cma_begin(ho_search *search, ho_cma *cma, const double *mean, double sigma, size_t lambda)
+{
+    const size_t n = search->width;
+    begin_at(search, cma, mean, sigma, lambda);
+    memset(cma->covariance, 0, matrix_rows(search, cma) * n * sizeof(double));
+    memset(cma->root, 0, matrix_rows(search, cma) * n * sizeof(double));
+    for (size_t j = 0; j < n; j++) set_deviation(search, cma, j, 1);
 }
 
 /* Sets cma->step to the weighted mean of the better half of `points`, by search->order. */
@@ -131,8 +163,7 @@ static void recombine(const ho_search *search, ho_cma *cma, const double *points
 const double *ho_cma_first_mean(ho_search *search, ho_cma *cma)
 {
     if (search->n_starts > 0 && search->n_starts < search->n_agents) return search->best;
-    cma->lambda = search->n_agents;
-    set_rates(cma, (double)search->width);
+    ho_cma_resize(search, cma, search->n_agents);
     ho_rank_agents(search);
     recombine(search, cma, search->agents);
     ho_clip(search, cma->step);
@@ -142,6 +173,7 @@ const double *ho_cma_first_mean(ho_search *search, ho_cma *cma)
 void ho_cma_begin_first(ho_search *search, ho_cma *cma, double sigma)
 {
     const size_t n_agents = search->n_agents;
+    cma->shelved_level = INFINITY;
     ho_cma_begin(search, cma, ho_cma_first_mean(search, cma), sigma, n_agents);
     if (search->n_starts < n_agents) return;
     double *variance = cma->z, overall = 0;
@@ -160,19 +192,83 @@ void ho_cma_begin_first(ho_search *search, ho_cma *cma, double sigma)
         set_deviation(search, cma, j, sqrt((variance[j] / overall + 1) / 2));
 }
 
+static void draw(ho_search *search, const ho_cma *cma, double *z, double *y, double *x)
+{
+    const size_t n = search->width;
+    ho_fill_normals(&search->rng, z, n);
+    for (size_t j = 0; j < n; j++) {
+        y[j] = cma->diagonal ? cma->root[j] * z[j] : ho_dot(cma->root + j * n, z, j + 1);
+        x[j] = fold(cma->mean[j] + cma->sigma * y[j] * ho_side(search, j), search->lo[j],
+                    search->hi[j]);
+    }
+}
+
 size_t ho_cma_ask(ho_search *search, ho_cma *cma)
 {
     const size_t n = search->width;
-    for (size_t i = 0; i < cma->lambda; i++) {
-        double *z = cma->z + i * n, *y = cma->y + i * n, *x = ho_trial(search, i);
-        ho_fill_normals(&search->rng, z, n);
-        for (size_t j = 0; j < n; j++) {
-            y[j] = cma->diagonal ? cma->root[j] * z[j] : ho_dot(cma->root + j * n, z, j + 1);
-            x[j] = fold(cma->mean[j] + cma->sigma * y[j] * ho_side(search, j), search->lo[j],
-                        search->hi[j]);
-        }
-    }
+    for (size_t i = 0; i < cma->lambda; i++)
+        draw(search, cma, cma->z + i * n, cma->y + i * n, ho_trial(search, i));
     return cma->lambda;
+}
+
+void ho_cma_propose(ho_search *search, ho_cma *cma, double *x)
+{
+    const size_t n = search->width;
+    const size_t slot = cma->open.count < cma->max_lambda ? cma->open.count++
+                                                          : ho_below(&search->rng, cma->max_lambda);
+    draw(search, cma, cma->step, cma->open.steps + slot * n, x);
+    ho_clip(search, x);
+    ho_scale(cma->open.steps + slot * n, cma->sigma, n);
+    ho_copy(search, cma->open.means + slot * n, cma->mean);
+    cma->open.hashes[slot] = ho_hash(x, n * sizeof *x);
+}
+
+/* Writes the step that led to x, and closes its draw. If the mean has moved on meanwhile, steps
+ * from the new mean would shrink sigma too fast and steps from the old one would overshoot. */
+static void recall_step(const ho_search *search, ho_cma *cma, const double *x, double *step)
+{
+    const size_t n = search->width;
+    const uint64_t hash = ho_hash(x, n * sizeof *x);
+    size_t slot = 0;
+    while (slot < cma->open.count && cma->open.hashes[slot] != hash) slot++;
+    if (slot == cma->open.count) {
+        for (size_t j = 0; j < n; j++)
+            step[j] =
+                step_to(x[j], cma->mean[j], search->lo[j], search->hi[j]) / ho_side(search, j);
+        return;
+    }
+    double *mean = cma->open.means + slot * n, *drawn = cma->open.steps + slot * n;
+    for (size_t j = 0; j < n; j++)
+        step[j] = drawn[j] + STALE_SHARE * (mean[j] - cma->mean[j]) / ho_side(search, j);
+    const size_t last = --cma->open.count;
+    cma->open.hashes[slot] = cma->open.hashes[last];
+    memmove(mean, cma->open.means + last * n, n * sizeof *mean);
+    memmove(drawn, cma->open.steps + last * n, n * sizeof *drawn);
+}
+
+/* A point that this distribution would hardly draw counts as a shorter step in its direction
+ * (Hansen, 2011). */
+bool ho_cma_learn(const ho_search *search, ho_cma *cma, const double *x, double value)
+{
+    const size_t n = search->width;
+    double *z = cma->z + cma->n_learnt * n, *y = cma->y + cma->n_learnt * n;
+    /* With more workers than a generation has points, draws would be several generations old. */
+    if (cma->n_learnt == 0 && cma->open.count > cma->lambda)
+        ho_cma_resize(search, cma, cma->open.count);
+    recall_step(search, cma, x, y);
+    for (size_t j = 0; j < n; j++) {
+        y[j] /= cma->sigma;
+        z[j] = cma->diagonal ? y[j] / cma->root[j] : y[j];
+    }
+    if (!cma->diagonal) ho_solve_lower(cma->root, n, z);
+    const double longest = sqrt((double)n) + 2 * (double)n / ((double)n + 2);
+    const double length = sqrt(ho_dot(z, z, n));
+    if (!(length > 1e-100 && length < INFINITY)) return false;
+    ho_scale(z, fmin(1, longest / length), n);
+    ho_scale(y, fmin(1, longest / length), n);
+    cma->values[cma->n_learnt++] = value;
+    cma->n_learnt %= cma->lambda;
+    return cma->n_learnt == 0;
 }
 
 static void extend_path(const ho_cma *cma, size_t n, double *path, double rate, bool feed)
@@ -206,6 +302,16 @@ static void adapt_covariance(const ho_search *search, ho_cma *cma, bool path_fed
     }
 }
 
+void ho_cma_shape(const ho_search *search, ho_cma *cma, const double *axes)
+{
+    const size_t n = search->width;
+    if (cma->diagonal) return;
+    memset(cma->covariance, 0, n * n * sizeof(double));
+    for (size_t k = 0; k < n; k++) add_outer(cma, n, 1, axes + k * n);
+    for (size_t j = 0; j < n; j++) cma->covariance[j * n + j] *= 1 + 1e-12; /* keeps it definite */
+    ho_cholesky(cma->covariance, n, cma->root);
+}
+
 /* False once C has degenerated. A full C is factored only as often as it changes noticeably. */
 static bool refresh_root(ho_cma *cma, size_t n)
 {
@@ -232,6 +338,18 @@ static double largest_sigma(const ho_search *search, const ho_cma *cma)
     return MAX_DEVIATION / sqrt(widest);
 }
 
+void ho_cma_reheat(ho_search *search, ho_cma *cma, const double *mean, double sigma, size_t lambda)
+{
+    const size_t n = search->width;
+    const double to_unit = largest_sigma(search, cma) / MAX_DEVIATION;
+    ho_scale(cma->covariance, to_unit * to_unit, matrix_rows(search, cma) * n);
+    for (size_t j = 0; j < n; j++) cma->covariance[diagonal_entry(search, cma, j)] += 1e-4;
+    if (cma->diagonal || !ho_cholesky(cma->covariance, n, cma->root))
+        ho_cma_begin(search, cma, mean, sigma, lambda);
+    else
+        begin_at(search, cma, mean, sigma, lambda);
+}
+
 static bool steps_move_the_mean(const ho_search *search, const ho_cma *cma)
 {
     for (size_t j = 0; j < search->width; j++) {
@@ -242,7 +360,7 @@ static bool steps_move_the_mean(const ho_search *search, const ho_cma *cma)
 }
 
 /* Judges progress once per window of generations. */
-static bool is_finished(const ho_search *search, ho_cma *cma, const double *values, double rival)
+bool ho_cma_is_finished(const ho_search *search, ho_cma *cma, const double *values, double rival)
 {
     const double leader = ho_tame(values[search->order[0]]);
     const double median = ho_tame(values[search->order[cma->lambda / 2]]);
@@ -256,11 +374,12 @@ static bool is_finished(const ho_search *search, ho_cma *cma, const double *valu
         cma->best < cma->window.best_before || cma->window.medians < cma->window.least;
     cma->window.n_idle = gained ? 0 : cma->window.n_idle + 1;
     open_window(cma);
-    const bool flat = range <= 1e-13 * fabs(leader), hopeless = range < 1e-4 * (cma->best - rival);
-    return flat || hopeless || cma->window.n_idle >= 4 || !steps_move_the_mean(search, cma);
+    const bool flat = range <= 1e-13 * fabs(leader), hopeless = range < 0.01 * (cma->best - rival);
+    return flat || hopeless || cma->window.n_idle >= cma->window.patience ||
+           !steps_move_the_mean(search, cma);
 }
 
-bool ho_cma_tell(ho_search *search, ho_cma *cma, const double *values, double rival)
+bool ho_cma_update(ho_search *search, ho_cma *cma, const double *values)
 {
     const size_t width = search->width;
     const double n = (double)width, expected = sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n));
@@ -278,6 +397,26 @@ bool ho_cma_tell(ho_search *search, ho_cma *cma, const double *values, double ri
         cma->mean[j] += cma->sigma * cma->step[j] * ho_side(search, j);
     adapt_covariance(search, cma, h_sigma);
     cma->sigma *= exp(fmin(1, cma->c_sigma / cma->d_sigma * (length - 1)));
-    cma->sigma = fmin(cma->sigma, largest_sigma(search, cma));
-    return is_finished(search, cma, values, rival) || !refresh_root(cma, width);
+    cma->max_sigma = largest_sigma(search, cma);
+    cma->sigma = fmin(cma->sigma, cma->max_sigma);
+    return refresh_root(cma, width);
+}
+
+bool ho_cma_tell(ho_search *search, ho_cma *cma, const double *values, double rival)
+{
+    const bool is_sound = ho_cma_update(search, cma, values);
+    return ho_cma_is_finished(search, cma, values, rival) || !is_sound;
+}
+
+void ho_cma_shelve(const ho_search *search, ho_cma *cma, const double *centre)
+{
+    ho_cma_recommend(search, cma, centre, cma->shelved);
+    cma->shelved_level = fmin(cma->shelved_level, cma->window.least);
+}
+
+void ho_cma_recommend(const ho_search *search, const ho_cma *cma, const double *centre, double *x)
+{
+    const bool is_best = cma->window.least <= cma->shelved_level;
+    for (size_t j = 0; j < search->width; j++)
+        x[j] = is_best ? fold(centre[j], search->lo[j], search->hi[j]) : cma->shelved[j];
 }

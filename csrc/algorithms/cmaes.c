@@ -24,10 +24,25 @@ static size_t ask(ho_search *search, void *cma) { return ho_cma_ask(search, cma)
 static bool tell(ho_search *search, void *state, const double *values)
 {
     ho_cma *cma = state;
-    if (ho_cma_tell(search, cma, values, INFINITY))
-        ho_cma_begin(search, cma, NULL, search->options[SIGMA],
-                     (size_t)ceil(search->options[GROWTH] * (double)cma->lambda));
+    if (!ho_cma_tell(search, cma, values, INFINITY)) return true;
+    ho_cma_shelve(search, cma, cma->mean);
+    ho_cma_begin(search, cma, NULL, search->options[SIGMA],
+                 (size_t)ceil(search->options[GROWTH] * (double)cma->lambda));
     return true;
+}
+
+static void recommend(ho_search *search, void *state, double *x)
+{
+    const ho_cma *cma = state;
+    ho_cma_recommend(search, cma, cma->mean, x);
+}
+
+static void propose(ho_search *search, void *cma, double *x) { ho_cma_propose(search, cma, x); }
+
+static void learn(ho_search *search, void *state, const double *x, double value)
+{
+    ho_cma *cma = state;
+    if (ho_cma_learn(search, cma, x, value)) tell(search, cma, cma->values);
 }
 
 const ho_algorithm ho_cmaes = {
@@ -39,4 +54,7 @@ const ho_algorithm ho_cmaes = {
     .start = start,
     .ask = ask,
     .tell = tell,
+    .recommend = recommend,
+    .propose = propose,
+    .learn = learn,
 };

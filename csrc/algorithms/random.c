@@ -17,8 +17,21 @@ static bool tell(ho_search *search, void *state, const double *values)
     return true;
 }
 
+static void propose(ho_search *search, void *state, double *x)
+{
+    (void)state;
+    ho_draw_uniform(search, x);
+}
+
+static void learn(ho_search *search, void *state, const double *x, double value)
+{
+    (void)search, (void)state, (void)x, (void)value;
+}
+
 const ho_algorithm ho_random = {
     .info = {"Random", "Uniform random search", NULL, 0, 1, false},
     .ask = ask,
     .tell = tell,
+    .propose = propose,
+    .learn = learn,
 };

@@ -1,13 +1,12 @@
 #include "algorithms/auto/descent.h"
 
-enum { MEMORY = HO_DESCENT_MEMORY, MAX_SLOPES = 64, MAX_ROUNDS = 6 };
+enum { MEMORY = HO_DESCENT_MEMORY, MAX_ROUNDS = 6 };
 static const double REACHES[] = {0.35, 1, 2.5};
 #define FIRST_STEP 0.1
 
 void ho_descent_setup(ho_search *search, ho_descent *d)
 {
-    d->x = ho_take_points(search, 1);
-    d->gradient = ho_take_points(search, 1);
+    ho_slopes_setup(search, &d->slopes);
     d->direction = ho_take_points(search, 1);
     d->steps = ho_take_points(search, MEMORY);
     d->changes = ho_take_points(search, MEMORY);
@@ -15,14 +14,10 @@ void ho_descent_setup(ho_search *search, ho_descent *d)
 
 void ho_descent_begin(ho_search *search, ho_descent *d, const double *x)
 {
-    if (x)
-        ho_copy(search, d->x, x);
-    else
-        ho_draw_uniform(search, d->x);
-    d->stage = HO_PROBE;
-    d->n_slopes = d->n_pairs = 0;
+    ho_slopes_begin(search, &d->slopes, x);
+    d->n_pairs = 0;
     d->recent_gain = 0;
-    d->has_moved = d->found_flat = false;
+    d->is_stepping = d->has_moved = false;
 }
 
 static double *row(const ho_search *search, double *ring, size_t pair)
@@ -30,39 +25,19 @@ static double *row(const ho_search *search, double *ring, size_t pair)
     return ring + pair % MEMORY * search->width;
 }
 
-/* Coordinate j of x, moved just enough to measure a slope. */
-static double nudged(const ho_search *search, const double *x, size_t j)
-{
-    const double h = 2e-9 * ho_side(search, j) + 1e-14 * fabs(x[j]);
-    return x[j] + h <= search->hi[j] ? x[j] + h : x[j] - h;
-}
-
 size_t ho_descent_ask(ho_search *search, ho_descent *d)
 {
-    const size_t width = search->width;
-    if (d->stage == HO_PROBE) { /* two values tell a plateau, where slopes would be wasted */
-        ho_copy(search, ho_trial(search, 0), d->x);
-        for (size_t j = 0; j < width; j++) ho_trial(search, 1)[j] = nudged(search, d->x, j);
-        return 2;
-    }
-    if (d->stage == HO_SLOPES) {
-        const size_t count = ho_min(width - d->n_slopes, ho_min(MAX_SLOPES, search->max_trials));
-        for (size_t i = 0, j = d->n_slopes; i < count; i++, j++) {
-            ho_copy(search, ho_trial(search, i), d->x);
-            ho_trial(search, i)[j] = nudged(search, d->x, j);
-        }
-        return count;
-    }
+    if (!d->is_stepping) return ho_slopes_ask(search, &d->slopes);
     for (size_t i = 0; i < HO_COUNT(REACHES); i++)
-        for (size_t j = 0; j < width; j++)
+        for (size_t j = 0; j < search->width; j++)
             ho_trial(search, i)[j] =
-                d->x[j] + REACHES[i] * d->reach * d->direction[j] * ho_side(search, j);
+                d->slopes.x[j] + REACHES[i] * d->reach * d->direction[j] * ho_side(search, j);
     return HO_COUNT(REACHES);
 }
 
 static bool is_blocked(const ho_search *search, const ho_descent *d, size_t j)
 {
-    return d->gradient[j] > 0 ? d->x[j] <= search->lo[j] : d->x[j] >= search->hi[j];
+    return ho_room(search, &d->slopes, j, d->slopes.gradients[j] > 0 ? -1 : 1) <= 0;
 }
 
 /* Completes the pair that the last move began, unless it shows no positive curvature. */
@@ -71,7 +46,7 @@ static void learn_curvature(const ho_search *search, ho_descent *d)
     double *change = row(search, d->changes, d->n_pairs);
     const double *step = row(search, d->steps, d->n_pairs);
     for (size_t j = 0; j < search->width; j++)
-        change[j] = step[j] == 0 ? 0 : d->gradient[j] - change[j];
+        change[j] = step[j] == 0 ? 0 : d->slopes.gradients[j] - change[j];
     const double curvature = ho_dot(step, change, search->width);
     if (curvature > 0) d->curvature[d->n_pairs++ % MEMORY] = curvature;
 }
@@ -98,7 +73,8 @@ static void apply_inverse_hessian(const ho_search *search, ho_descent *d, double
 static bool choose_direction(const ho_search *search, ho_descent *d)
 {
     const size_t n = search->width;
-    for (size_t j = 0; j < n; j++) d->direction[j] = is_blocked(search, d, j) ? 0 : -d->gradient[j];
+    for (size_t j = 0; j < n; j++)
+        d->direction[j] = is_blocked(search, d, j) ? 0 : -d->slopes.gradients[j];
     if (d->n_pairs > 0) apply_inverse_hessian(search, d, d->direction);
     double longest = 0;
     for (size_t j = 0; j < n; j++) {
@@ -109,48 +85,41 @@ static bool choose_direction(const ho_search *search, ho_descent *d)
     return longest > 0 && longest < INFINITY;
 }
 
-static bool tell_slopes(ho_search *search, ho_descent *d, const double *values)
+/* False if finer slopes may yet win. */
+static bool gives_up(ho_descent *d, double rival)
 {
-    for (size_t i = 0; i < search->n_trials; i++) {
-        const size_t j = d->n_slopes++;
-        const double h = (ho_trial(search, i)[j] - d->x[j]) / ho_side(search, j);
-        const double slope = (values[i] - d->value) / h;
-        d->found_flat |= slope == 0 && !d->has_moved;
-        d->gradient[j] = isfinite(slope) ? slope : 0;
-    }
-    if (d->n_slopes < search->width) return false;
-    if (d->has_moved) learn_curvature(search, d);
-    d->stage = HO_LINE;
-    d->n_rounds = 0;
-    return !choose_direction(search, d);
+    const bool is_beaten = d->slopes.outputs[0] - rival > 100 * d->recent_gain;
+    d->is_stepping = d->has_moved = false;
+    return is_beaten || !ho_slopes_sharpen(&d->slopes);
 }
 
 static bool tell_line(ho_search *search, ho_descent *d, const double *values, double rival)
 {
     const size_t best = ho_argmin(values, search->n_trials);
-    const double gain = d->value - values[best], *y = ho_trial(search, best);
+    const double gain = d->slopes.outputs[0] - values[best], *y = ho_trial(search, best);
     if (!(gain > 0)) {
         d->reach /= 20;
-        return ++d->n_rounds == MAX_ROUNDS;
+        return ++d->n_rounds == MAX_ROUNDS && gives_up(d, rival);
     }
     double *step = row(search, d->steps, d->n_pairs);
-    for (size_t j = 0; j < search->width; j++) step[j] = (y[j] - d->x[j]) / ho_side(search, j);
-    ho_copy(search, row(search, d->changes, d->n_pairs), d->gradient);
-    ho_copy(search, d->x, y);
-    d->value = values[best];
+    for (size_t j = 0; j < search->width; j++)
+        step[j] = (y[j] - d->slopes.x[j]) / ho_side(search, j);
+    ho_copy(search, row(search, d->changes, d->n_pairs), d->slopes.gradients);
+    ho_slopes_move(search, &d->slopes, values, best);
     d->has_moved = true;
-    d->stage = HO_SLOPES;
-    d->n_slopes = 0;
+    d->is_stepping = false;
     d->recent_gain = d->recent_gain / 3 + gain;
-    const double worthwhile = fmax(1e-13 * fabs(d->value), 0.01 * (d->value - rival));
-    return !(d->recent_gain > worthwhile);
+    if (d->recent_gain < 0.02 * (values[best] - rival)) return true;
+    return !(d->recent_gain > 1e-13 * fabs(values[best])) && gives_up(d, rival);
 }
 
 bool ho_descent_tell(ho_search *search, ho_descent *d, const double *values, double rival)
 {
-    if (d->stage == HO_SLOPES) return tell_slopes(search, d, values);
-    if (d->stage == HO_LINE) return tell_line(search, d, values, rival);
-    d->value = values[0];
-    d->stage = HO_SLOPES;
-    return values[1] == values[0] || isinf(values[0]);
+    if (d->is_stepping) return tell_line(search, d, values, rival);
+    const ho_slopes_news news = ho_slopes_tell(search, &d->slopes, values);
+    if (news != HO_SLOPES_READY) return news == HO_SLOPES_FLAT;
+    if (d->has_moved) learn_curvature(search, d);
+    d->is_stepping = true;
+    d->n_rounds = 0;
+    return !choose_direction(search, d) && gives_up(d, rival);
 }

@@ -1,17 +1,16 @@
-/* A quasi-Newton descent for auto: L-BFGS on forward differences, projected onto the box. Slopes
+/* A quasi-Newton descent for auto: L-BFGS on finite differences, projected onto the box. Slopes
  * and steps are in sides of the box. */
 #ifndef HO_DESCENT_H
 #define HO_DESCENT_H
 
-#include "algorithms/moves.h"
+#include "algorithms/auto/slopes.h"
 
 enum { HO_DESCENT_MEMORY = 24 };
 
 typedef struct {
-    enum { HO_PROBE, HO_SLOPES, HO_LINE } stage;
-    double *x, value;
-    double *gradient, *direction;
-    size_t n_slopes; /* of the gradient, measured so far */
+    ho_slopes slopes; /* holds the point, its value and its gradient */
+    double *direction;
+    bool is_stepping;
 
     double *steps, *changes; /* rings: the moves of x, and what they did to the gradient */
     double curvature[HO_DESCENT_MEMORY];
@@ -21,11 +20,10 @@ typedef struct {
     size_t n_rounds;
     double recent_gain;
     bool has_moved;
-    bool found_flat; /* a coordinate that made no difference at the start */
 } ho_descent;
 
 void ho_descent_setup(ho_search *search, ho_descent *descent);
-/* From `x`, or from a uniform point if it is NULL. */
+/* From `x`, or from a uniform point if it is NULL. ho_slopes_start must have come first. */
 void ho_descent_begin(ho_search *search, ho_descent *descent, const double *x);
 size_t ho_descent_ask(ho_search *search, ho_descent *descent);
 /* True once it can go no lower, or is settling at a value above `rival`. */

@@ -18,4 +18,12 @@ HO_INLINE double ho_evals_left(const ho_search *search)
     return fmin(budget.max_evals ? by_evals : INFINITY, budget.max_iter ? by_iterations : INFINITY);
 }
 
+/* The population for CMA-ES nearest to `wanted` that those evaluations can bring to an end. */
+HO_INLINE size_t ho_affordable(const ho_search *search, size_t wanted)
+{
+    const double generations = 150 + 15 * (double)search->width;
+    const double affordable = fmin((double)wanted, ho_evals_left(search) / generations);
+    return (size_t)fmax((double)search->n_agents, affordable);
+}
+
 #endif
