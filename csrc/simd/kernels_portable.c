@@ -74,7 +74,12 @@ HO_INLINE flags vec_less(vec a, vec b) { EACH_LANE(flags, -(a.lane[i] < b.lane[i
 HO_INLINE flags vec_equal(vec a, vec b) { EACH_LANE(flags, -(a.lane[i] == b.lane[i])); }
 HO_INLINE vec vec_choose(flags f, vec yes, vec no)
 {
-    EACH_LANE(vec, f.lane[i] ? yes.lane[i] : no.lane[i]);
+    flags a, b; /* by bits, or compilers branch */
+    memcpy(&a, &yes, sizeof a);
+    memcpy(&b, &no, sizeof b);
+    for (int i = 0; i < LANES; i++) b.lane[i] ^= (a.lane[i] ^ b.lane[i]) & f.lane[i];
+    memcpy(&no, &b, sizeof b);
+    return no;
 }
 /* In a table of 64. */
 HO_INLINE vec vec_look_up(const float *table, const uint8_t *indices)

@@ -18,3 +18,14 @@ static inline __m512 convert_lanes(__m512i integers)
 }
 #define _mm512_cvtepi32_ps convert_lanes
 #endif
+
+#ifndef _mm512_cvtepu8_epi32
+static inline __m512i widen_lanes(__m128i bytes)
+{
+    const simde__m128i_private from = simde__m128i_to_private(bytes);
+    simde__m512i_private to;
+    for (int i = 0; i < 16; i++) to.i32[i] = from.u8[i];
+    return simde__m512i_from_private(to);
+}
+#define _mm512_cvtepu8_epi32 widen_lanes
+#endif
