@@ -34,7 +34,8 @@ bool allocation_failed(void);
     X(heap)                                                                                        \
     X(spaces)                                                                                      \
     X(subsets)                                                                                     \
-    X(archive) X(cache) X(pool) X(run) X(layers) X(kernels) X(threads) X(allocation) X(trees)      \
+    X(archive)                                                                                     \
+    X(discrete) X(cache) X(pool) X(run) X(layers) X(kernels) X(threads) X(allocation) X(trees)     \
         X(linear)
 #define DECLARE_SUITE(name) void name##_suite(void);
 SUITES(DECLARE_SUITE)
