@@ -114,7 +114,7 @@ static void rows_go_where_their_bins_say(void)
             uint8_t codes[N], leaves[N], expected[N];
             for (size_t i = 0; i < N; i++) {
                 codes[i] = (uint8_t)ho_below(&dice, 64), leaves[i] = (uint8_t)ho_below(&dice, 3);
-                expected[i] = leaves[i] == 1 && right >> codes[i] & 1 ? 63 : leaves[i];
+                expected[i] = leaves[i] == 1 && (right >> codes[i] & 1) ? 63 : leaves[i];
             }
             ho_pick_kernels(isa)->trees->route(codes, right, 1, 63, N, leaves);
             CHECK(!memcmp(leaves, expected, N));

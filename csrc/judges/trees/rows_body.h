@@ -85,7 +85,8 @@ static void trees_route(const uint8_t *restrict codes, uint64_t right, uint8_t f
         const uint8_t low = (uint8_t)ho_lowest_bit(right),
                       length = (uint8_t)((past ? ho_lowest_bit(past) : 64) - low);
         for (size_t i = 0; i < n; i++)
-            leaves[i] = (leaves[i] == from) & ((uint8_t)(codes[i] - low) < length) ? to : leaves[i];
+            leaves[i] =
+                ((leaves[i] == from) & ((uint8_t)(codes[i] - low) < length)) ? to : leaves[i];
         right &= past;
     }
 }
