@@ -20,7 +20,7 @@ objects = $(1:%.c=$(BUILD)/%.o)
 
 ifneq ($(filter x86_64%,$(TARGET)),)
 $(BUILD)/simd/kernels_avx2.o: ISA = -mavx2 -mfma
-$(BUILD)/simd/kernels_avx512.o: ISA = -mavx512f -mavx512bw -mavx512dq -mfma
+$(BUILD)/simd/kernels_avx512.o: ISA = -mavx512f -mavx512bw -mavx512dq -mavx512vnni -mfma
 endif
 ifneq ($(EXE),)
 # MinGW's GCC spills vectors to a stack that it has not aligned for them.

@@ -25,6 +25,7 @@ static ho_isa best_isa(void)
 {
     const unsigned fma = 1u << 12, osxsave = 1u << 27, avx = 1u << 28;
     const unsigned avx2 = 1u << 5, avx512_f_dq_bw = 1u << 16 | 1u << 17 | 1u << 30;
+    const unsigned avx512_vnni = 1u << 11;
     const uint64_t ymm_state = 0x06, zmm_state = 0xe6;
     unsigned r[4];
     cpuid(0, r);
@@ -37,7 +38,8 @@ static ho_isa best_isa(void)
 #endif
     cpuid(7, r);
     if (!has_all(state, ymm_state) || !has_all(r[1], avx2)) return HO_PORTABLE;
-    return has_all(state, zmm_state) && has_all(r[1], avx512_f_dq_bw) ? HO_AVX512 : HO_AVX2;
+    const bool avx512 = has_all(r[1], avx512_f_dq_bw) && has_all(r[2], avx512_vnni);
+    return has_all(state, zmm_state) && avx512 ? HO_AVX512 : HO_AVX2;
 }
 
 ho_isa ho_pick_isa(ho_isa cap)

@@ -1,6 +1,6 @@
 /* The hot loops, compiled once per instruction set from kernels_body.h.
  *
- * A vector lane is a reference row, and each squared distance is summed in column order with fused
+ * A vector lane is a row, and each squared distance is summed in column order with fused
  * multiply-adds, so every vector width gives the same bits. A "line" is the distances from one
  * query to the reference rows. Row numbers and groups travel as floats, which hold them exactly up
  * to HO_MAX_ROWS. */
@@ -15,9 +15,8 @@
 
 #define HO_MAX_ROWS ((size_t)1 << 24)
 enum {
-    HO_MAX_BLOCK = 48,
+    HO_MAX_BLOCK = 32,
     HO_LINE_STEP = 64, /* columns and lines are read and written in whole steps */
-    HO_CHUNK = 2048,   /* rows that are ranked at once */
     HO_BAND = 63       /* columns that are summed at once; more could overflow a count of bits */
 };
 
@@ -59,10 +58,9 @@ typedef struct {
     double pair_seconds; /* a rough time for comparing two rows, to decide on threads */
 } ho_view;
 
-/* A row at this distance or more is surely farther than one at `distance`. */
+/* A row at this coarse distance or more is surely farther than one at `distance`. */
 HO_INLINE float ho_beyond(const ho_view *view, float distance)
 {
-    if (view->coding != HO_PAIRS) return distance * (1 + 2 * FLT_EPSILON) + FLT_MIN;
     const ho_slack s = view->slack;
     const float root = (sqrtf(fabsf(distance) + s.square) + s.root) * s.factor + s.root;
     return root * root + s.square;
@@ -108,8 +106,13 @@ typedef struct {
     bool crowded;
 } ho_shortlist;
 
-/* The room that a shortlist needs, and as much again is scratch. */
-HO_INLINE size_t ho_shortlist_room(size_t k) { return ho_round_up(2 * k + 14, 8); }
+HO_INLINE size_t ho_shortlist_room(size_t k) { return 2 * k + 14; }
+
+/* The distances of a block of queries: vector v of them has [row][lane] at first + v * stride. */
+typedef struct {
+    float *first;
+    size_t stride;
+} ho_sums;
 
 /* Up to `block` rows of a view. */
 typedef struct {
@@ -118,14 +121,15 @@ typedef struct {
     size_t count;
     const int32_t *group_of_row;
     size_t k;
+    ho_sums start; /* if set, the view's columns add to these */
     ho_shortlist *lists;
 } ho_queries;
 
-/* Line q is at first + q * stride. There is room for whole tiles of them. */
+/* Line i is at first + i * stride. */
 typedef struct {
     float *first;
     size_t stride;
-} ho_lines_out;
+} ho_matrix;
 
 /* Prim's method, by node and padded to whole steps. A node outside the tree has the key of its
  * lightest edge to it, and the others NaN. */
@@ -148,22 +152,26 @@ typedef struct ho_trees_kernels ho_trees_kernels;
 typedef struct {
     const ho_linear_kernels *linear;
     const ho_trees_kernels *trees;
-    /* Queries that share each load of a row, each pass over the rows, and each look at a box. */
-    size_t tile, block, flock;
+    size_t lanes, block; /* queries in a vector, and in one pass over the reference */
     /* Sets `bit` of words[i] where column[i] != base. */
     void (*mark)(const float *column, float base, size_t n_rows, unsigned bit, uint32_t *words);
-    /* Writes the lines of reference rows `rows` from their start, or with `add` adds to them. */
-    void (*measure)(const ho_reference *reference, ho_span rows, const ho_queries *queries,
-                    ho_lines_out lines, bool add);
-    /* Enters up to a chunk of rows in the queries' lists, which start anew at row 0. It changes the
-     * lines, which need one more step of room. */
-    void (*shortlist)(const ho_reference *reference, ho_span rows, const ho_queries *queries,
-                      ho_lines_out lines);
+    /* Writes line[i] for the reference rows i in `rows`, in whole steps. Not for HO_PAIRS. */
+    void (*measure_line)(const ho_reference *reference, ho_span rows, const ho_queries *query,
+                         float *line);
+    /* The same for a block of queries; `sums` start at the first of `rows`. */
+    void (*measure_block)(const ho_reference *reference, ho_span rows, const ho_queries *queries,
+                          ho_sums sums);
+    /* Turns `lanes` lines of n_rows, in whole steps, into [row][lane]. */
+    void (*lay_in_lanes)(ho_matrix lines, size_t n_rows, float *sums);
+    size_t (*scratch_floats)(size_t k);
+    /* Fills the queries' lists. */
+    void (*nearest)(const ho_reference *reference, const ho_queries *queries, float *scratch);
     /* Whether a row in the box, [column][lowest, highest], may be within the squared radius of
-     * any of `flock` points, [column][point]. */
+     * any of `block` points, [column][point]. */
     bool (*reaches)(const float *box, size_t n_columns, const float *points, const float *radius);
-    /* Copies the `block` lines from `first` on, up to their column `first`, across the diagonal. */
-    void (*mirror)(ho_lines_out matrix, size_t first);
+    /* Puts the sums between `rows` and a block of them from `first` on both sides of the diagonal.
+     */
+    void (*enter_block)(ho_sums sums, ho_span rows, size_t first, ho_matrix matrix);
     /* Offers the line of the newest node to some whole steps of nodes. Ties go to the first. */
     ho_closest (*relax)(ho_frontier frontier, ho_span nodes, const float *line, float newest);
 

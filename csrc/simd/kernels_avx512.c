@@ -38,6 +38,17 @@ HO_INLINE void vec_zip(vec a, vec b, vec *both)
 /* Lanes as integers. */
 HO_INLINE __m512i ints(vec a) { return _mm512_castps_si512(a); }
 HO_INLINE vec floats(__m512i a) { return _mm512_castsi512_ps(a); }
+HO_INLINE vec vec_put_bits(vec a, int32_t cleared, int32_t set)
+{
+    return floats(_mm512_ternarylogic_epi32(ints(a), _mm512_set1_epi32(~cleared),
+                                            _mm512_set1_epi32(set), 0xea));
+}
+HO_INLINE vec vec_min_integers(vec a, vec b) { return floats(_mm512_min_epi32(ints(a), ints(b))); }
+HO_INLINE vec vec_max_integers(vec a, vec b) { return floats(_mm512_max_epi32(ints(a), ints(b))); }
+HO_INLINE flags vec_less_integers(vec a, vec b)
+{
+    return _mm512_cmpgt_epi32_mask(ints(b), ints(a));
+}
 
 HO_INLINE __m512i widen(const uint8_t *bytes)
 {
@@ -73,15 +84,19 @@ HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 
 HO_INLINE vec vec_sum_bytes(vec bytes)
 {
-    const __m512i pairs = _mm512_maddubs_epi16(ints(bytes), _mm512_set1_epi8(1));
-    return _mm512_cvtepi32_ps(_mm512_madd_epi16(pairs, _mm512_set1_epi16(1)));
+    return _mm512_cvtepi32_ps(
+        _mm512_dpbusd_epi32(_mm512_setzero_si512(), ints(bytes), _mm512_set1_epi8(1)));
 }
 
 #define HAS_PAIRS
 HO_INLINE vec vec_dot_pairs(vec dot, vec a, vec b)
 {
-    ADD_INTEGERS(dot, _mm512_madd_epi16(ints(a), ints(b)), "vpaddd", _mm512_add_epi32);
+#ifdef PINS_SUMS
+    __asm__ volatile("vpdpwssd %2, %1, %0" : "+v"(dot) : "v"(a), "v"(b));
     return dot;
+#else
+    return floats(_mm512_dpwssd_epi32(ints(dot), ints(a), ints(b)));
+#endif
 }
 
 HO_INLINE vec vec_load_pairs(const int16_t *a, const int16_t *b)
@@ -93,10 +108,11 @@ HO_INLINE vec vec_load_pairs(const int16_t *a, const int16_t *b)
 
 HO_INLINE vec vec_halve_integers(vec a) { return floats(_mm512_srli_epi32(ints(a), 1)); }
 
-HO_INLINE vec vec_dot_to_distance(vec dot, vec norm_a, vec norm_b)
+HO_INLINE vec vec_add_integers(vec a, vec b) { return floats(_mm512_add_epi32(ints(a), ints(b))); }
+HO_INLINE vec vec_from_integers(vec a) { return _mm512_cvtepi32_ps(ints(a)); }
+HO_INLINE vec vec_negate_pairs(vec a)
 {
-    const __m512i norms = _mm512_add_epi32(ints(norm_a), ints(norm_b));
-    return _mm512_cvtepi32_ps(_mm512_sub_epi32(norms, ints(dot)));
+    return floats(_mm512_sub_epi16(_mm512_setzero_si512(), ints(a)));
 }
 
 #include "simd/kernels_body.h"

@@ -1,6 +1,6 @@
 /* Included by each kernels_<isa>.c after it defines KERNELS, LANES, TILE, vec, flags and the
  * vec_* operations. Given one NaN, vec_min(NaN, b) is b, and vec_max(a, NaN) is NaN. */
-enum { BLOCK = TILE == 6 ? 48 : 32, FLOCK = 2 * LANES }; /* a block is whole tiles and flocks */
+enum { BLOCK = 2 * LANES }; /* queries that share each load of a reference row */
 
 #include "simd/pack_body.h"
 #include "simd/distance_body.h"
@@ -13,14 +13,16 @@ enum { BLOCK = TILE == 6 ? 48 : 32, FLOCK = 2 * LANES }; /* a block is whole til
 const ho_kernels KERNELS = {
     .linear = &linear_kernels,
     .trees = &trees_kernels,
-    .tile = TILE,
+    .lanes = LANES,
     .block = BLOCK,
-    .flock = FLOCK,
     .mark = mark,
-    .measure = measure,
-    .shortlist = shortlist,
+    .measure_line = measure_line,
+    .measure_block = measure_block,
+    .lay_in_lanes = lay_in_lanes,
+    .scratch_floats = scratch_floats,
+    .nearest = nearest,
     .reaches = reaches,
-    .mirror = mirror,
+    .enter_block = enter_block,
     .relax = relax,
 #ifdef HAS_PAIRS
     .interleave = interleave,

@@ -53,6 +53,17 @@ HO_INLINE vec vec_add_integer(vec sum, flags where, uint32_t x)
     return vreinterpretq_f32_u32(vaddq_u32(vreinterpretq_u32_f32(sum), terms));
 }
 
+/* Lanes as integers. */
+HO_INLINE int32x4_t ints(vec a) { return vreinterpretq_s32_f32(a); }
+HO_INLINE vec floats(int32x4_t a) { return vreinterpretq_f32_s32(a); }
+HO_INLINE vec vec_put_bits(vec a, int32_t cleared, int32_t set)
+{
+    return floats(vorrq_s32(vandq_s32(ints(a), vdupq_n_s32(~cleared)), vdupq_n_s32(set)));
+}
+HO_INLINE vec vec_min_integers(vec a, vec b) { return floats(vminq_s32(ints(a), ints(b))); }
+HO_INLINE vec vec_max_integers(vec a, vec b) { return floats(vmaxq_s32(ints(a), ints(b))); }
+HO_INLINE flags vec_less_integers(vec a, vec b) { return vcltq_s32(ints(a), ints(b)); }
+
 HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 {
     const uint8x16_t counts = vcntq_u8(veorq_u8(vreinterpretq_u8_f32(a), vreinterpretq_u8_f32(b)));

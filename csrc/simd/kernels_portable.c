@@ -107,6 +107,41 @@ HO_INLINE vec vec_count_bits(vec bytes, vec a, vec b)
 }
 HO_INLINE vec vec_sum_bytes(vec bytes) { EACH_LANE(vec, sum_bytes(bytes.lane[i])); }
 
+/* Lanes as integers, which flags hold. */
+HO_INLINE flags ints(vec a)
+{
+    flags result;
+    memcpy(&result, &a, sizeof a);
+    return result;
+}
+HO_INLINE vec floats(flags a)
+{
+    vec result;
+    memcpy(&result, &a, sizeof a);
+    return result;
+}
+#define EACH_INTEGER(expression)                                                                   \
+    flags x = ints(a);                                                                             \
+    for (int i = 0; i < LANES; i++) x.lane[i] = (expression);                                      \
+    return floats(x)
+
+HO_INLINE vec vec_put_bits(vec a, int32_t cleared, int32_t set)
+{
+    EACH_INTEGER((x.lane[i] & ~cleared) | set);
+}
+HO_INLINE vec vec_min_integers(vec a, vec b)
+{
+    EACH_INTEGER(x.lane[i] < ints(b).lane[i] ? x.lane[i] : ints(b).lane[i]);
+}
+HO_INLINE vec vec_max_integers(vec a, vec b)
+{
+    EACH_INTEGER(x.lane[i] > ints(b).lane[i] ? x.lane[i] : ints(b).lane[i]);
+}
+HO_INLINE flags vec_less_integers(vec a, vec b)
+{
+    EACH_LANE(flags, -(ints(a).lane[i] < ints(b).lane[i]));
+}
+
 HO_INLINE float vec_least(vec a)
 {
     for (int i = 1; i < LANES; i++) a.lane[0] = a.lane[i] < a.lane[0] ? a.lane[i] : a.lane[0];

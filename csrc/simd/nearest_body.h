@@ -1,168 +1,231 @@
-/* The k nearest rows in a line. The minima of a few sets of rows bound the k-th distance closely,
- * so only the few rows under that bound are ever sorted. */
+/* The k nearest rows of each query, without a distance matrix and almost without a branch.
+ *
+ * Rows come in chunks whose distances stay in cache. Each tile leaves its two least keys. The least
+ * of the first ones are the least of all, but for the few tiles whose second key is among them too.
+ * Keys have lost some bits, so the rows that they name are then looked up. */
 
-enum { STRIP = 4 * LANES, MOST_STRIPS = HO_CHUNK / STRIP }; /* rows that share a vector of minima */
+/* One vector of queries in a chunk. */
+typedef struct {
+    const ho_view *view;
+    ho_shortlist *lists;
+    size_t count, k, first_row, n_tiles;
+    const float *distances; /* [row][lane] */
+    const float *least;
+    float *best; /* the `depth` least keys, as [rank][lane] */
+    size_t depth;
+} ranking;
 
-/* Applies costs and groups to a line, and writes the minima of its strips. */
-HO_INLINE void reduce_line(float *line, size_t n_strips, const float *costs, const float *groups,
-                           float own_group, float *minima)
+/* Enough that the list seldom ends among close calls. Counts of bits lose nothing in a key. */
+HO_INLINE size_t depth_for(ho_coding coding, size_t k)
 {
-    for (size_t strip = 0; strip < n_strips; strip++) {
-        vec value[4];
+    return coding == HO_BITS ? k : k + 1 + (coding == HO_PAIRS && k > 1);
+}
+
+HO_INLINE vec no_key(void) { return vec_put_bits(vec_splat(0), 0, INT32_MAX); }
+
+HO_INLINE void enter_keys(const ranking *r, vec keys[TILE])
+{
+    for (float *at = r->best, *end = at + r->depth * LANES; at < end; at += LANES) {
+        vec held = vec_load(at);
         HO_UNROLL
-        for (size_t v = 0; v < 4; v++) {
-            const size_t at = strip * STRIP + v * LANES;
-            value[v] = vec_load(line + at);
-            if (costs) value[v] = vec_max(value[v], vec_load(costs + at));
-            if (groups)
-                value[v] = vec_choose(vec_equal(vec_load(groups + at), vec_splat(own_group)),
-                                      vec_splat(INFINITY), value[v]);
-            if (costs || groups) vec_store(line + at, value[v]);
+        for (size_t i = 0; i < TILE; i++) {
+            const vec key = keys[i];
+            keys[i] = vec_max_integers(held, key);
+            held = vec_min_integers(held, key);
         }
-        vec_store(minima + strip * LANES,
-                  vec_min(vec_min(value[0], value[1]), vec_min(value[2], value[3])));
+        vec_store(at, held);
     }
 }
 
-/* The k-th least of the minima of a few sets of rows: k rows are at least that close. */
-HO_INLINE float kth_bound(const float *minima, size_t n_strips, size_t k)
+HO_INLINE vec least_key(const ranking *r, size_t tile, size_t rank)
 {
-    const size_t n_vectors = ho_min(n_strips, ho_ceil_div(2 * k, LANES));
-    if (n_vectors * LANES < k) return INFINITY;
-    float sets[MOST_STRIPS * LANES];
-    for (size_t v = 0; v < n_vectors; v++) {
-        vec least = vec_load(minima + v * LANES);
-        for (size_t strip = v + n_vectors; strip < n_strips; strip += n_vectors)
-            least = vec_min(least, vec_load(minima + strip * LANES));
-        if (k == 1) return vec_least(least);
-        vec_store(sets + v * LANES, least);
+    return vec_load(r->least + (2 * tile + rank) * BLOCK);
+}
+
+HO_INLINE vec key_at(const ranking *r, size_t tile, size_t row)
+{
+    return key_of(vec_load(r->distances + (tile * TILE + row) * LANES), tile << ROW_BITS | row);
+}
+
+/* Lists the tiles whose first or second key, less the bits of `mask`, is under the limit in any
+ * lane. */
+HO_INLINE size_t tiles_under(const ranking *r, size_t rank, vec limit, int32_t mask,
+                             uint16_t *tiles)
+{
+    size_t count = 0;
+    for (size_t tile = 0; tile < r->n_tiles; tile++) {
+        tiles[count] = (uint16_t)tile;
+        count += flag_bits(vec_less_integers(vec_put_bits(least_key(r, tile, rank), mask, 0),
+                                             limit)) != 0;
     }
-    vec bound = vec_splat(INFINITY);
-    for (size_t v = 0; v < n_vectors; v++) {
-        const vec own = vec_load(sets + v * LANES), one = vec_splat(1);
-        vec above[2] = {vec_splat(0), vec_splat(0)};
-        for (const float *other = sets; other < sets + n_vectors * LANES; other += LANES) {
-            HO_UNROLL
-            for (size_t i = 0; i < LANES; i++)
-                above[i % 2] = vec_choose(vec_less(own, vec_splat(other[i])),
-                                          vec_add(above[i % 2], one), above[i % 2]);
+    return count;
+}
+
+static void find_least_keys(const ranking *shared)
+{
+    const ranking r = *shared;
+    vec keys[TILE];
+    for (size_t rank = 0; rank < r.depth; rank++) vec_store(r.best + rank * LANES, no_key());
+    for (size_t first = 0; first < r.n_tiles; first += TILE) {
+        HO_UNROLL
+        for (size_t i = 0; i < TILE; i++)
+            keys[i] = first + i < r.n_tiles ? least_key(&r, first + i, 0) : no_key();
+        enter_keys(&r, keys);
+    }
+    uint16_t tiles[CHUNK_TILES + 1];
+    const size_t count = tiles_under(&r, 1, vec_load(r.best + (r.depth - 1) * LANES), 0, tiles);
+    for (size_t at = 0; at < count; at++) {
+        const vec entered = least_key(&r, tiles[at], 0);
+        HO_UNROLL
+        for (size_t i = 0; i < TILE; i++) {
+            const vec key = key_at(&r, tiles[at], i);
+            keys[i] = vec_choose(vec_less_integers(entered, key), key, no_key());
         }
-        const vec too_many = vec_splat((float)(int32_t)(n_vectors * LANES - k + 1));
-        const flags has_k = vec_less(vec_add(above[0], above[1]), too_many);
-        bound = vec_choose(has_k, vec_min(bound, own), bound);
+        enter_keys(&r, keys);
     }
-    return vec_least(bound);
 }
 
-/* Counts the smaller ones of each, since a sort's branches could not be predicted. */
-HO_INLINE void sort_neighbors(ho_neighbor *restrict nearest, size_t count,
-                              ho_neighbor *restrict spare)
+HO_INLINE void insert_neighbor(ho_neighbor *nearest, size_t count, ho_neighbor one)
 {
-    for (size_t first = 0; first < count; first += 8) {
-        int64_t own[8], rank[8] = {0};
-        memcpy(own, nearest + first, sizeof own);
-        for (size_t other = 0; other < count; other++)
-            for (size_t i = 0; i < 8; i++) rank[i] += nearest[other] < own[i];
-        for (size_t i = 0; i < 8; i++) spare[first + i < count ? (size_t)rank[i] : count] = own[i];
-    }
-    for (size_t first = 0; first < count; first += 8)
-        for (size_t i = first; i < first + 8; i++) nearest[i] = spare[i];
+    for (; count > 0 && one < nearest[count - 1]; count--) nearest[count] = nearest[count - 1];
+    nearest[count] = one;
 }
 
-/* Sorts the list, and drops the rows that cannot be among the k nearest. */
-HO_INLINE void trim(ho_shortlist *list, const ho_view *view, size_t k, size_t room)
+/* Drops the rows of a list that cannot be among the k nearest. */
+HO_INLINE void trim(const ranking *r, ho_shortlist *list)
 {
-    if (list->count > 1) sort_neighbors(list->nearest, list->count, list->nearest + room);
-    if (list->count < k) return;
-    size_t count = k;
-    list->limit = ho_distance_of(list->nearest[k - 1]); /* a later row loses a tie */
-    if (view->coding == HO_PAIRS) {
-        list->limit = ho_beyond(view, list->limit);
-        while (count < list->count && ho_distance_of(list->nearest[count]) < list->limit) count++;
-        if (count + 4 > room) list->crowded = true, list->limit = -INFINITY;
+    if (list->count < r->k) return;
+    size_t count = r->k;
+    list->limit = ho_distance_of(list->nearest[r->k - 1]); /* a later row loses a tie */
+    if (r->view->coding == HO_PAIRS) {
+        list->limit = ho_beyond(r->view, list->limit);
+        for (size_t i = r->k; i < list->count; i++)
+            count += ho_distance_of(list->nearest[i]) < list->limit;
+        if (count == ho_shortlist_room(r->k)) list->crowded = true, list->limit = 0;
     }
     list->count = count;
 }
 
-/* Appends the rows under the limit, from `from` on, until the list is full. Returns the row to go
- * on from, or 0. It hardly branches, since hits are unpredictable. */
-HO_INLINE size_t collect(ho_shortlist *list, size_t room, const float *line, const float *minima,
-                         size_t n_strips, size_t first_row, size_t from)
+/* Starts each list with the rows that the least keys name. */
+static void look_up_keys(const ranking *shared)
 {
-    const vec limit = vec_splat(list->limit);
-    uint32_t starts[MOST_STRIPS + 1];
-    uint64_t hits[MOST_STRIPS + 1];
-    size_t n_hit = 0, count = list->count;
-    for (size_t strip = from / STRIP; strip < n_strips; strip++) {
-        starts[n_hit] = (uint32_t)(strip * STRIP);
-        n_hit += flag_bits(vec_less(vec_load(minima + strip * LANES), limit)) != 0;
+    const ranking r = *shared;
+    for (size_t q = 0; q < r.count; q++) {
+        ho_neighbor *nearest = r.lists[q].nearest;
+        size_t count = 0;
+        for (const float *at = r.best + q; count < r.depth; at += LANES) {
+            int32_t key;
+            memcpy(&key, at, sizeof key);
+            if (key >= 0x7f800000) break; /* infinitely far */
+            const size_t name = (uint32_t)key & NAME_MASK;
+            const size_t row = name - (name >> ROW_BITS) * ((1 << ROW_BITS) - TILE);
+            insert_neighbor(nearest, count++, ho_neighbor_at(r.distances[row * LANES + q], row));
+        }
+        r.lists[q] = (ho_shortlist){nearest, count, INFINITY, false};
     }
-    if (n_hit == 0) return 0;
-    for (size_t i = 0; i < n_hit; i++) {
-        uint64_t bits = 0;
-        HO_UNROLL
-        for (size_t v = 0; v < 4; v++)
-            bits |= (uint64_t)flag_bits(vec_less(vec_load(line + starts[i] + v * LANES), limit))
-                    << v * LANES;
-        hits[i] = bits;
-    }
-    if (starts[0] < from) hits[0] &= ~(uint64_t)0 << from % STRIP;
-    hits[n_hit] = 0;
-    size_t i = hits[0] == 0, row = 0;
-    for (uint64_t bits = hits[i]; bits && count + 1 < room;) {
-        row = starts[i] + ho_lowest_bit(bits);
-        list->nearest[count++] = ho_neighbor_at(line[row], first_row + row);
-        bits &= bits - 1;
-        const uint64_t spent = bits == 0;
-        bits |= hits[i + 1] & (0 - spent);
-        i += spent;
-    }
-    list->count = count;
-    return i < n_hit ? row + 1 : 0;
+    for (size_t q = 0; q < r.count; q++) trim(&r, &r.lists[q]);
 }
 
-/* Each step is taken for a tile of queries, so that their chains of instructions overlap. */
-static void shortlist(const ho_reference *reference, ho_span rows, const ho_queries *queries,
-                      ho_lines_out lines)
+/* Adds the rows whose keys are above `listed`, in their order, where they may be under the limit.
+ */
+static void add_other_rows(const ranking *shared, vec listed)
 {
-    const size_t n_rows = rows.end - rows.first, n_strips = ho_ceil_div(n_rows, STRIP);
-    const size_t k = queries->k, room = ho_shortlist_room(k);
-    for (size_t q = 0; n_rows % STRIP && q < queries->count; q++)
-        for (size_t v = 0; v < 4; v++)
-            vec_store(lines.first + q * lines.stride + n_rows + v * LANES, vec_splat(INFINITY));
+    const ranking r = *shared;
+    float limits[LANES] = {0};
+    for (size_t q = 0; q < r.count; q++) limits[q] = r.lists[q].limit;
+    const flags open = vec_less_integers(key_of(listed, 0), vec_load(limits));
+    const unsigned open_lanes = flag_bits(open) & ((1u << r.count) - 1);
+    if (!open_lanes) return;
 
-    float minima[TILE][MOST_STRIPS * LANES];
-    for (size_t first = 0; first < queries->count; first += TILE) {
-        const size_t count = ho_min(TILE, queries->count - first);
-        ho_shortlist *lists = queries->lists + first;
-        for (size_t q = 0; q < count; q++) {
-            float *line = lines.first + (first + q) * lines.stride;
-            if (reference->groups)
-                reduce_line(line, n_strips, NULL, reference->groups + rows.first,
-                            (float)queries->group_of_row[queries->rows[first + q]], minima[q]);
-            else if (reference->costs)
-                reduce_line(line, n_strips, reference->costs + rows.first, NULL, 0, minima[q]);
-            else
-                reduce_line(line, n_strips, NULL, NULL, 0, minima[q]);
-            if (rows.first > 0) continue;
-            const float bound = kth_bound(minima[q], n_strips, k);
-            lists[q] =
-                (ho_shortlist){lists[q].nearest, 0, ho_beyond(&reference->view, bound), false};
+    const vec limit = vec_choose(open, vec_load(limits), vec_splat(0));
+    uint16_t tiles[CHUNK_TILES + 1];
+    const size_t n_tiles = tiles_under(&r, 0, limit, NAME_MASK, tiles);
+    uint32_t hits[CHUNK + 1]; /* a row, above its lanes */
+    size_t count = 0;
+    for (size_t at = 0; at < n_tiles; at++) {
+        HO_UNROLL
+        for (size_t i = 0; i < TILE; i++) {
+            const uint32_t row = (uint32_t)((size_t)tiles[at] * TILE + i);
+            const unsigned lanes = flag_bits(vec_less(vec_load(r.distances + row * LANES), limit)) &
+                                   flag_bits(vec_less_integers(listed, key_at(&r, tiles[at], i))) &
+                                   open_lanes;
+            hits[count] = row << 16 | lanes;
+            count += lanes != 0;
         }
-        size_t from[TILE], before[TILE];
-        for (size_t q = 0; q < count; q++) {
-            before[q] = lists[q].count;
-            from[q] = collect(&lists[q], room, lines.first + (first + q) * lines.stride, minima[q],
-                              n_strips, rows.first, 0);
+    }
+    for (size_t at = 0; at < count; at++) {
+        for (uint32_t row = hits[at] >> 16, lanes = hits[at] & 0xffff; lanes; lanes &= lanes - 1) {
+            const size_t q = ho_lowest_bit(lanes);
+            const float distance = r.distances[row * LANES + q];
+            ho_shortlist *list = &r.lists[q];
+            if (!(distance < list->limit) || list->crowded) continue;
+            insert_neighbor(list->nearest, list->count++,
+                            ho_neighbor_at(distance, r.first_row + row));
+            trim(&r, list);
         }
-        for (size_t q = 0; q < count; q++) {
-            while (lists[q].count > before[q]) {
-                trim(&lists[q], &reference->view, k, room);
-                before[q] = lists[q].count;
-                if (from[q] == 0) break;
-                from[q] = collect(&lists[q], room, lines.first + (first + q) * lines.stride,
-                                  minima[q], n_strips, rows.first, from[q]);
-            }
+    }
+}
+
+static size_t scratch_floats(size_t k) { return BLOCK * (CHUNK + 2 * CHUNK_TILES + k + 2); }
+
+/* Puts the distances of a chunk of rows, and the least keys of its tiles, where `band` says. */
+static void fill_chunk(const ho_reference *reference, const ho_queries *queries, column_band band)
+{
+    const band_shape shape = shape_for(queries);
+    const size_t n_rows = band.n_rows;
+    if (queries->start.first) {
+        band.from = queries->start.first + band.first_row * LANES;
+        band.from_stride = queries->start.stride;
+    }
+    if (reference->view.n_columns > 0)
+        sum_bands(reference, queries, shape, band);
+    else
+        BAND_LOOPS[SQUARES][shape](&band);
+    if (n_rows % TILE == 0) return;
+
+    vec sum[TILE][4]; /* the last tile once more, without the rows past the end */
+    for (size_t v = 0; v * LANES < queries->count; v++) {
+        for (size_t r = 0, row = n_rows / TILE * TILE; r < TILE; r++, row++) {
+            float *at = band.to + v * band.to_stride + row * LANES;
+            vec_store(at, sum[r][0] = row < n_rows ? vec_load(at) : vec_splat(INFINITY));
+        }
+        keep_two_least(sum, 0, n_rows / TILE, band.least + v * LANES);
+    }
+}
+
+static void nearest(const ho_reference *reference, const ho_queries *queries, float *scratch)
+{
+    float *least = scratch, *best = least + 2 * CHUNK_TILES * BLOCK;
+    float *chunk = best + (queries->k + 2) * BLOCK, own_groups[BLOCK] = {0};
+    const size_t stride = ho_min(CHUNK, ho_round_up(reference->n_rows, TILE)) * LANES;
+    for (size_t q = 0; reference->groups && q < queries->count; q++)
+        own_groups[q] = (float)queries->group_of_row[queries->rows[q]];
+    for (size_t first = 0; first < reference->n_rows; first += CHUNK) {
+        const size_t n_rows = ho_min(CHUNK, reference->n_rows - first);
+        fill_chunk(reference, queries,
+                   (column_band){.first_row = first,
+                                 .n_rows = n_rows,
+                                 .to = chunk,
+                                 .to_stride = stride,
+                                 .groups = reference->groups ? reference->groups + first : NULL,
+                                 .own_groups = own_groups,
+                                 .costs = reference->costs ? reference->costs + first : NULL,
+                                 .least = least,
+                                 .first_chunk = first == 0});
+        for (size_t q = 0; q < queries->count; q += LANES) {
+            const ranking r = {.view = &reference->view,
+                               .lists = queries->lists + q,
+                               .count = ho_min(LANES, queries->count - q),
+                               .k = queries->k,
+                               .first_row = first,
+                               .n_tiles = ho_ceil_div(n_rows, TILE),
+                               .distances = chunk + q / LANES * stride,
+                               .least = least + q,
+                               .best = best,
+                               .depth = depth_for(reference->view.coding, queries->k)};
+            if (first == 0) find_least_keys(&r), look_up_keys(&r);
+            add_other_rows(&r, first == 0 ? vec_load(best + (r.depth - 1) * LANES)
+                                          : vec_put_bits(vec_splat(0), 0, INT32_MIN));
         }
     }
 }

@@ -1,27 +1,40 @@
 /* The spanning tree's share: the distance matrix, and one step of Prim's method. */
 
 /* Zipping the first half of the vectors with the second, log2(LANES) times, transposes them. */
-HO_INLINE void transpose(const float *from, float *to, size_t stride)
+static void transpose(const float *from, size_t from_stride, float *to, size_t to_stride)
 {
     vec now[LANES], next[LANES];
-    HO_UNROLL for (size_t i = 0; i < LANES; i++) now[i] = vec_load(from + i * stride);
+    HO_UNROLL for (size_t i = 0; i < LANES; i++) now[i] = vec_load(from + i * from_stride);
     HO_UNROLL
     for (size_t round = 0; round < (LANES == 16 ? 4 : LANES == 8 ? 3 : 2); round++) {
         HO_UNROLL
         for (size_t i = 0; i < LANES / 2; i++) vec_zip(now[i], now[i + LANES / 2], next + 2 * i);
         HO_UNROLL for (size_t i = 0; i < LANES; i++) now[i] = next[i];
     }
-    HO_UNROLL for (size_t i = 0; i < LANES; i++) vec_store(to + i * stride, now[i]);
+    HO_UNROLL for (size_t i = 0; i < LANES; i++) vec_store(to + i * to_stride, now[i]);
 }
 
-static void mirror(ho_lines_out matrix, size_t first)
+static void lay_in_lanes(ho_matrix lines, size_t n_rows, float *sums)
+{
+    for (size_t row = 0; row < n_rows; row += LANES)
+        transpose(lines.first + row, lines.stride, sums + row * LANES, LANES);
+}
+
+static void enter_block(ho_sums sums, ho_span rows, size_t first, ho_matrix matrix)
 {
     const size_t stride = matrix.stride;
-    for (size_t column = 0; column < first; column += LANES)
-        for (size_t row = first; row < first + BLOCK; row += LANES)
-            transpose(matrix.first + row * stride + column, matrix.first + column * stride + row,
-                      stride);
+    for (size_t row = rows.first; row < rows.end; row += LANES) {
+        for (size_t v = 0; v < 2; v++) {
+            const float *square = sums.first + v * sums.stride + (row - rows.first) * LANES;
+            const size_t lane = first + v * LANES;
+            transpose(square, LANES, matrix.first + lane * stride + row, stride);
+            for (size_t i = 0; row < first && i < LANES; i++)
+                vec_store(matrix.first + (row + i) * stride + lane, vec_load(square + i * LANES));
+        }
+    }
 }
+
+enum { STRIP = 4 * LANES };
 
 /* The least key so far in each lane, and its first place. */
 typedef struct {

@@ -9,6 +9,7 @@
 /* Adds integers to a sum held as floats. Given intrinsics, GCC computes all of a tile's terms
  * first and spills the sums to make room, which halves the speed. */
 #if defined(__GNUC__) && !defined(__clang__) && !defined(SIMDE_ENABLE_NATIVE_ALIASES)
+#define PINS_SUMS
 #define ADD_INTEGERS(sum, term, instruction, intrinsic)                                            \
     __asm__ volatile(instruction " %1, %0, %0" : "+v"(sum) : "v"(term))
 #else

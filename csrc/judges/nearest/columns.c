@@ -62,12 +62,12 @@ static size_t list_columns(const ho_columns *columns, const uint8_t *mask, uint3
     const int64_t *spans = columns->spans;
     size_t count = 0;
     for (size_t f = 0; f < columns->n_features; f++) {
-        if (!spans) {
-            chosen[count] = (uint32_t)f;
-            count += !mask || mask[f];
-        } else if (!mask || mask[f]) {
-            for (int64_t c = spans[2 * f]; c < spans[2 * f + 1]; c++) chosen[count++] = (uint32_t)c;
-        }
+        const bool taken = !mask || mask[f];
+        const size_t first = spans ? (size_t)spans[2 * f] : f,
+                     end = spans ? (size_t)spans[2 * f + 1] : f + 1;
+        chosen[count] = (uint32_t)first; /* a branch on the mask would be a coin toss */
+        count += taken;
+        for (size_t c = first + 1; c < end; c++) chosen[count] = (uint32_t)c, count += taken;
     }
     return count;
 }
@@ -188,7 +188,7 @@ ho_status ho_view_columns(const ho_columns *columns, const uint8_t *mask, ho_col
                   .coding = bits ? HO_BITS : HO_FLOATS,
                   .pair_seconds = ho_pair_seconds(1, (size_t)(sparse < dense ? sparse : dense))};
     if (sparse < dense) {
-        view->coding = HO_MEASURED;
+        view->coding = HO_MEASURED, view->n_columns = view->n_plain = 0;
         view->sparse = &space->sparse;
         return ho_sparse_choose(view->sparse, columns->rows, table->n_columns, chosen, count);
     }

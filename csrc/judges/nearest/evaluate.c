@@ -32,44 +32,73 @@ typedef struct {
 
 static bool wants_score(const ho_request *r) { return !r->neighbors && !r->predictions; }
 
-/* Returns the entry's loss if the metric sums them, and otherwise files what was asked for. */
-HO_INLINE int64_t judge(const evaluation *e, ho_voters *voters, size_t entry, double *tally)
+/* Files what was asked for, or what the metric will read. */
+HO_INLINE void file_votes(const evaluation *e, ho_voters *voters, size_t entry, double *tally)
 {
     const ho_scorer *s = e->scorer;
     const ho_request *request = e->request;
-    const size_t k = s->config.k;
+    const size_t k = s->config.k, n_outputs = ho_n_outputs(&s->by_row);
     if (request->neighbors) {
         for (size_t rank = 0; rank < k; rank++)
             request->neighbors[entry * k + rank] =
                 rank < voters->count ? (int32_t)ho_voter(voters, rank) : -1;
-        return 0;
-    }
-    if (request->predictions || s->scoring == HO_BY_PREDICTIONS) {
-        double *all = request->predictions ? request->predictions : e->workspace->predictions;
-        if (request->predictions) voters->count = ho_min(voters->count, request->n_voters);
-        ho_vote(voters, all + entry * ho_n_outputs(&s->by_row));
-        return 0;
-    }
-    if (s->scoring == HO_BY_VOTES) {
+    } else if (request->predictions) {
+        voters->count = ho_min(voters->count, request->n_voters);
+        ho_vote(voters, request->predictions + entry * n_outputs);
+    } else if (s->scoring == HO_BY_PREDICTIONS) {
+        ho_vote(voters, e->workspace->predictions + entry * n_outputs);
+    } else if (s->scoring == HO_BY_VOTES) {
         for (size_t rank = 0; rank < k; rank++)
             e->workspace->votes[entry * k + rank] =
                 rank < voters->count ? s->by_row.labels[ho_voter(voters, rank)] : -1;
-        return 0;
+    } else {
+        e->workspace->votes[entry] = ho_winner(voters, tally);
     }
-    const int32_t own = s->by_entry.labels[entry];
-    if (s->config.metric == HO_NEIGHBORS) {
-        const double dissent = ho_dissent(voters, own);
-        return (int64_t)(dissent * dissent * (double)s->stakes[entry]);
-    }
-    const int32_t winner = ho_winner(voters, own, tally);
-    if (s->scoring == HO_BY_LOSSES) return s->stakes[entry] * (winner != own);
-    e->workspace->votes[entry] = winner;
-    return 0;
 }
 
-static ho_status score_some(evaluation *e, size_t first, size_t count, size_t worker, int64_t *loss)
+static int64_t sum_losses(const evaluation *e, const ho_voters *voters, const size_t *entries,
+                          size_t count, double *tally)
 {
     const ho_scorer *s = e->scorer;
+    float wrong[HO_MAX_BLOCK];
+    if (s->config.metric == HO_NEIGHBORS)
+        ho_dissent(voters, count, s->config.k, wrong);
+    else
+        for (size_t q = 0; q < count; q++)
+            wrong[q] = ho_winner(&voters[q], tally) != s->by_row.labels[voters[q].own];
+    int64_t sum = 0;
+    for (size_t q = 0; q < count; q++) {
+        const int64_t loss = (int64_t)((double)wrong[q] * wrong[q] * (double)s->stakes[entries[q]]);
+        double *ease = &e->workspace->ease[entries[q]];
+        if (e->may_stop) *ease = 0.95 * *ease - (double)loss - 1;
+        sum += loss;
+    }
+    return sum;
+}
+
+/* An exact list in which a row is not among its own neighbours loses its last instead. */
+static void drop_selves(ho_queries *queries, const int32_t *reference_rows)
+{
+    queries->k--;
+    for (size_t q = 0; q < queries->count; q++) {
+        ho_shortlist *list = &queries->lists[q];
+        size_t rank = 0;
+        while (rank < list->count &&
+               reference_rows[ho_row_of(list->nearest[rank])] != queries->rows[q])
+            rank++;
+        if (rank < list->count) {
+            for (; rank > 0; rank--) list->nearest[rank] = list->nearest[rank - 1];
+            list->nearest++, list->count--;
+        }
+        if (queries->view->coding != HO_PAIRS) list->count = ho_min(list->count, queries->k);
+    }
+}
+
+static ho_status score_block(void *context, size_t index, size_t worker)
+{
+    evaluation *e = context;
+    const ho_scorer *s = e->scorer;
+    const size_t first = index * e->block, count = ho_min(e->block, e->n_places - first);
     size_t places[HO_MAX_BLOCK];
     int32_t rows[HO_MAX_BLOCK];
     for (size_t q = 0; q < count; q++) {
@@ -80,45 +109,33 @@ static ho_status score_some(evaluation *e, size_t first, size_t count, size_t wo
                           .rows = rows,
                           .count = count,
                           .group_of_row = s->config.groups,
-                          .k = s->config.k};
+                          .k = s->config.k + s->skips_self};
     const ho_team alone = ho_alone(e->pool, worker);
     HO_TRY(e->tree ? ho_kdtree_nearest(e->tree, e->kernels, &e->reference, &queries,
                                        &s->workspaces[worker].tree_search, alone)
                    : ho_find_nearest(e->kernels, &e->reference, &queries, alone));
+    if (s->skips_self) drop_selves(&queries, e->reference.rows);
+    ho_voters voters[HO_MAX_BLOCK];
+    size_t entries[HO_MAX_BLOCK], n_settled = 0;
     for (size_t q = 0; q < count; q++) {
         const ho_shortlist *list = &queries.lists[q];
         if (list->crowded) {
             e->workspace->unsettled[ho_fetch_add(&e->n_unsettled, 1)] = places[q];
             continue;
         }
-        if (e->coarse)
+        if (e->coarse && (list->count > queries.k || s->need == HO_DISTANCES))
             ho_screen_settle(e->kernels, &e->view, &e->reference, &queries, q, s->by_row.labels,
                              s->need);
-        ho_voters voters = {list->nearest, list->count, e->reference.rows, &s->by_row};
-        const size_t entry = e->first_entry + places[q];
-        const int64_t row_loss = judge(e, &voters, entry, s->tallies + worker * s->tally_stride);
-        if (e->may_stop)
-            e->workspace->ease[entry] = 0.95 * e->workspace->ease[entry] - (double)row_loss - 1;
-        *loss += row_loss;
+        voters[n_settled] =
+            (ho_voters){list->nearest, list->count, e->reference.rows, &s->by_row, (size_t)rows[q]};
+        entries[n_settled++] = e->first_entry + places[q];
     }
-    return HO_OK;
-}
-
-static ho_status score_block(void *context, size_t index, size_t worker)
-{
-    evaluation *e = context;
-    const size_t end = ho_min((index + 1) * e->block, e->n_places), half = e->kernels->tile / 2;
-    const size_t most = e->tree ? e->block : ho_queries_at_once(e->kernels, &e->reference);
-    int64_t loss = 0;
-    for (size_t first = index * e->block, count; first < end; first += count) {
-        const int64_t left = e->may_stop ? e->allowance - ho_load(&e->loss) : INT64_MAX;
-        if (left < 0) return PAST_ALLOWANCE;
-        count = ho_min(left < (int64_t)half * HO_MEAN_STAKE && !e->tree && most == 2 * half ? half
-                                                                                            : most,
-                       end - first);
-        HO_TRY(score_some(e, first, count, worker, &loss));
-        if (e->may_stop) ho_fetch_add(&e->loss, loss), loss = 0;
+    double *tally = s->tallies + worker * s->tally_stride;
+    if (!wants_score(e->request) || s->scoring != HO_BY_LOSSES) {
+        for (size_t q = 0; q < n_settled; q++) file_votes(e, &voters[q], entries[q], tally);
+        return HO_OK;
     }
+    const int64_t loss = sum_losses(e, voters, entries, n_settled, tally);
     return ho_fetch_add(&e->loss, loss) + loss > e->allowance ? PAST_ALLOWANCE : HO_OK;
 }
 
@@ -163,7 +180,9 @@ static ho_status learn_fold(evaluation *e, ho_team team)
 static ho_status score_places(evaluation *e, ho_team team)
 {
     HO_TRY(learn_fold(e, team));
-    e->block = e->tree ? e->kernels->flock : e->kernels->block;
+    /* Where a few wrong rows will end the evaluation, they are sought a vector at a time. */
+    const bool soon = !e->tree && e->allowance < (int64_t)e->kernels->lanes * HO_MEAN_STAKE;
+    e->block = soon ? e->kernels->lanes : e->kernels->block;
     return ho_for(team, ho_ceil_div(e->n_places, e->block), score_block, e);
 }
 

@@ -14,7 +14,7 @@ bool ho_kdtree_suits(const ho_kernels *kernels, const ho_view *view, const ho_fo
         view->n_columns > MOST_COLUMNS)
         return false;
     /* The rows that the tree's work for one query is worth; each column doubles its border. */
-    const size_t break_even = kernels->flock * (190 + ((30 + 3 * k / 2) << view->n_columns));
+    const size_t break_even = kernels->block * (190 + ((30 + 3 * k / 2) << view->n_columns));
     return fold->n_test >= FEWEST_QUERIES && fold->n_train >= break_even;
 }
 
@@ -199,7 +199,7 @@ static ho_status find_radii(search *s)
 {
     const ho_kdtree *tree = s->tree;
     const ho_queries *queries = s->queries;
-    const size_t block = s->kernels->flock, margin = 2 * queries->k;
+    const size_t block = s->kernels->block, margin = 2 * queries->k;
     const size_t first = tree->nodes[leaf_of(tree, queries->rows[0])].first;
     const size_t end = tree->nodes[leaf_of(tree, queries->rows[queries->count - 1])].end;
     const size_t from = first - ho_min(first, margin), to = ho_min(end + margin, tree->n_rows);

@@ -38,7 +38,7 @@ void ho_kd_space_free(ho_kd_space *space);
 /* The places of the fold's test rows, with close rows together; NULL if memory is short. */
 const size_t *ho_kdtree_order(ho_kdtree *tree, const ho_fold *fold);
 
-/* As ho_find_nearest, where `whole` is all the rows of the tree, for up to a flock of queries. */
+/* As ho_find_nearest, where `whole` is all the rows of the tree. */
 ho_status ho_kdtree_nearest(const ho_kdtree *tree, const ho_kernels *kernels,
                             const ho_reference *whole, ho_queries *queries, ho_kd_space *space,
                             ho_team alone);

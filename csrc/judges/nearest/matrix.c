@@ -1,6 +1,6 @@
 #include "judges/nearest/matrix.h"
 
-enum { MOST_ROWS = 8192 };
+enum { MOST_ROWS = 8192, ROWS_AT_ONCE = 384 /* whole tiles and blocks */ };
 enum { COPY_COST = 25, LOOKUP_COST = 20 }; /* of one value, in pairs of rows for one column */
 
 size_t ho_matrix_bytes(const ho_kernels *kernels, size_t n_rows)
@@ -13,33 +13,39 @@ typedef struct {
     const ho_kernels *kernels;
     const ho_view *view;
     const ho_reference *reference;
-    ho_lines_out matrix;
+    ho_matrix matrix;
+    ho_pool *pool;
 } filling;
 
 static ho_status fill_block(void *context, size_t index, size_t worker)
 {
-    (void)worker;
     const filling *f = context;
-    const size_t n = f->reference->n_rows, block = f->kernels->block, stride = f->matrix.stride;
+    const ho_kernels *kernels = f->kernels;
+    const size_t n = f->reference->n_rows, block = kernels->block;
     /* The longest lines of the triangle first, so that threads finish together. */
     const size_t first = (ho_ceil_div(n, block) - 1 - index) * block,
                  end = ho_min(first + block, n);
     const ho_queries queries = {
         .view = f->view, .rows = f->reference->rows + first, .count = end - first};
-    f->kernels->measure(f->reference, (ho_span){0, end}, &queries,
-                        (ho_lines_out){f->matrix.first + first * stride, stride}, false);
-    f->kernels->mirror(f->matrix, first);
+    const ho_sums sums = {ho_pool_scratch(f->pool, worker, ROWS_AT_ONCE * block * sizeof(float)),
+                          ROWS_AT_ONCE * kernels->lanes};
+    if (!sums.first) return HO_ERR_MEMORY;
+    for (size_t row = 0; row < end; row += ROWS_AT_ONCE) {
+        const ho_span rows = {row, ho_min(row + ROWS_AT_ONCE, end)};
+        kernels->measure_block(f->reference, rows, &queries, sums);
+        kernels->enter_block(sums, rows, first, f->matrix);
+    }
     return HO_OK;
 }
 
 ho_status ho_fill_matrix(const ho_kernels *kernels, const ho_view *view,
                          const ho_reference *reference, ho_team team, ho_buffer *space,
-                         ho_lines_out *matrix)
+                         ho_matrix *matrix)
 {
     const size_t n = reference->n_rows;
     matrix->stride = ho_stride_for(ho_round_up(n, kernels->block));
     if (!(matrix->first = ho_reserve(space, ho_matrix_bytes(kernels, n), 1))) return HO_ERR_MEMORY;
-    filling f = {kernels, view, reference, *matrix};
+    filling f = {kernels, view, reference, *matrix, team.pool};
     return ho_for(team, ho_ceil_div(n, kernels->block), fill_block, &f);
 }
 
@@ -75,7 +81,7 @@ ho_status ho_matrix_measure(const ho_matrix_plan *plan, ho_team team, ho_buffer 
                             ho_view *view)
 {
     const ho_reference all = {.view = *view, .n_rows = plan->n_rows, .rows = plan->rows};
-    ho_lines_out matrix;
+    ho_matrix matrix;
     HO_TRY(ho_fill_matrix(plan->kernels, view, &all, team, space, &matrix));
     *view = (ho_view){.coding = HO_MEASURED, .matrix = matrix.first, .stride = matrix.stride};
     return HO_OK;

@@ -9,7 +9,7 @@ size_t ho_matrix_bytes(const ho_kernels *kernels, size_t n_rows);
 /* The line of each reference row, in `space`. `view` is the one that the reference was made of. */
 ho_status ho_fill_matrix(const ho_kernels *kernels, const ho_view *view,
                          const ho_reference *reference, ho_team team, ho_buffer *space,
-                         ho_lines_out *matrix);
+                         ho_matrix *matrix);
 
 /* One pass for all folds: where columns are many, folds only look up the distances between all the
  * table's rows. This is what they would measure instead, for each column. */

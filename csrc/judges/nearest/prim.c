@@ -10,7 +10,7 @@ enum { MOST_COLUMNS_TO_STREAM = 24, MOST_SLICES = 64, VALUES_IN_SLICE = 1 << 15 
 typedef struct {
     const ho_training *training;
     ho_reference reference;
-    ho_lines_out matrix;
+    ho_matrix matrix;
     ho_frontier frontier;
     int32_t *node_at, *rows, newest;
     float *line;
@@ -72,8 +72,7 @@ static ho_closest offer_newest(const prim *p, ho_span places)
     else if (t->view->coding == HO_MEASURED)
         ho_look_up_line(&p->reference, *newest.rows, p->spare, p->line);
     else
-        t->kernels->measure(&p->reference, places, &newest,
-                            (ho_lines_out){p->line + places.first, 0}, false);
+        t->kernels->measure_line(&p->reference, places, &newest, p->line);
     return t->kernels->relax(p->frontier, places, line, (float)p->newest);
 }
 

@@ -43,8 +43,7 @@ static void add_edge(graph *g, int32_t a, int32_t b)
     g->count++;
 }
 
-static ho_status find_edges(graph *g, ho_lines_out matrix, ho_frontier f, int32_t *linked,
-                            bool *found)
+static ho_status find_edges(graph *g, ho_matrix matrix, ho_frontier f, int32_t *linked, bool *found)
 {
     const ho_training *t = g->training;
     const size_t n = t->n_rows, padded = ho_round_up(n, HO_LINE_STEP);
@@ -128,7 +127,7 @@ ho_status ho_prim_screened(const ho_training *t, ho_spanning_tree tree, bool *gr
     const ho_frontier frontier = {room, room + stride};
     graph g;
     ho_reference reference;
-    ho_lines_out matrix;
+    ho_matrix matrix;
     HO_TRY(open_graph(&g, t));
     HO_TRY(ho_refer_to(t->coarse, t->rows, n, NULL, t->team, &t->space->reference, &reference));
     HO_TRY(ho_fill_matrix(t->kernels, t->coarse, &reference, t->team, &t->space->matrix, &matrix));

@@ -1,6 +1,6 @@
 #include "judges/nearest/reference.h"
 
-enum { COLUMNS_IN_TASK = 32, CACHED_VALUES = 1 << 17 };
+enum { COLUMNS_IN_TASK = 32 };
 
 void ho_reference_space_free(ho_reference_space *space)
 {
@@ -73,38 +73,43 @@ void ho_look_up_line(const ho_reference *reference, int32_t row, double *spare, 
         for (size_t i = 0; i < reference->n_rows; i++) line[i] = all[reference->rows[i]];
 }
 
-size_t ho_queries_at_once(const ho_kernels *kernels, const ho_reference *reference)
+/* Looks up the queries' lines and lays them out as sums. `room` is 2 + lanes + block lines. */
+static ho_sums look_up_block(const ho_kernels *kernels, const ho_reference *reference,
+                             const ho_queries *queries, float *room)
 {
-    const bool cached = reference->view.coding == HO_MEASURED ||
-                        reference->n_rows * reference->view.n_columns <= CACHED_VALUES;
-    return cached ? kernels->tile : kernels->block;
+    const size_t lanes = kernels->lanes, stride = ho_stride_for(reference->n_rows);
+    const ho_matrix lines = {room + 2 * stride, stride};
+    const ho_sums sums = {lines.first + lanes * stride, lanes * stride};
+    for (size_t first = 0; first < queries->count; first += lanes) {
+        for (size_t q = 0; q < lanes; q++) {
+            float *line = lines.first + q * stride;
+            if (first + q < queries->count)
+                ho_look_up_line(reference, queries->rows[first + q], (double *)(void *)room, line);
+            else
+                memcpy(line, lines.first, reference->n_rows * sizeof *line);
+        }
+        kernels->lay_in_lanes(lines, reference->n_rows, sums.first + first * stride);
+    }
+    return sums;
 }
 
 ho_status ho_find_nearest(const ho_kernels *kernels, const ho_reference *reference,
                           ho_queries *queries, ho_team worker)
 {
     const bool measured = reference->view.coding == HO_MEASURED;
-    const size_t n = reference->n_rows, count = queries->count;
-    const size_t stride = ho_stride_for(measured ? n : ho_min(n, HO_CHUNK)) + HO_LINE_STEP;
-    const size_t n_floats = (count + kernels->tile + 2 * measured) * stride;
-    const size_t room = 2 * ho_shortlist_room(queries->k);
+    const size_t own = kernels->scratch_floats(queries->k), count = queries->count;
+    const size_t n_floats =
+        own +
+        (measured ? (2 + kernels->lanes + kernels->block) * ho_stride_for(reference->n_rows) : 0);
+    const size_t room = ho_shortlist_room(queries->k);
     float *floats = ho_pool_scratch(
         worker.pool, worker.worker,
         n_floats * sizeof(float) + count * (room * sizeof(ho_neighbor) + sizeof(ho_shortlist)));
     if (!floats) return HO_ERR_MEMORY;
     ho_neighbor *neighbors = (ho_neighbor *)(void *)(floats + n_floats);
     queries->lists = (ho_shortlist *)(void *)(neighbors + count * room);
-    for (size_t q = 0; q < count; q++) {
-        queries->lists[q].nearest = neighbors + q * room;
-        if (measured)
-            ho_look_up_line(reference, queries->rows[q],
-                            (double *)(void *)(floats + count * stride), floats + q * stride);
-    }
-    for (size_t first = 0; first < n; first += HO_CHUNK) {
-        const ho_span rows = {first, ho_min(first + HO_CHUNK, n)};
-        const ho_lines_out lines = {floats + (measured ? first : 0), stride};
-        if (!measured) kernels->measure(reference, rows, queries, lines, false);
-        kernels->shortlist(reference, rows, queries, lines);
-    }
+    for (size_t q = 0; q < count; q++) queries->lists[q].nearest = neighbors + q * room;
+    if (measured) queries->start = look_up_block(kernels, reference, queries, floats + own);
+    kernels->nearest(reference, queries, floats);
     return HO_OK;
 }

@@ -18,9 +18,6 @@ ho_status ho_refer_to(const ho_view *view, const int32_t *rows, size_t n_rows,
 /* For HO_MEASURED: the line of one row of the table. `spare` has room for as many numbers. */
 void ho_look_up_line(const ho_reference *reference, int32_t row, double *spare, float *line);
 
-/* How many queries to take at once: few, unless the reference is too large to stay in cache. */
-size_t ho_queries_at_once(const ho_kernels *kernels, const ho_reference *reference);
-
 /* Fills queries->lists, in the scratch of this worker. */
 ho_status ho_find_nearest(const ho_kernels *kernels, const ho_reference *reference,
                           ho_queries *queries, ho_team worker);

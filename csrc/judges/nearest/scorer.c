@@ -60,6 +60,16 @@ static ho_status list_stakes(ho_scorer *s)
     return HO_OK;
 }
 
+/* And no training part has a row twice. */
+static bool groups_are_rows(const ho_fitness_config *c)
+{
+    bool same = c->groups != NULL;
+    for (size_t i = 0; same && i < c->table.n_rows; i++) same = (size_t)c->groups[i] == i;
+    for (const ho_fold *f = c->folds; same && f < c->folds + c->n_folds; f++)
+        for (size_t i = 1; same && i < f->n_train; i++) same = f->train[i - 1] < f->train[i];
+    return same;
+}
+
 static ho_scoring scoring_of(const ho_fitness_config *c)
 {
     if (c->metric <= HO_NEIGHBORS) return HO_BY_LOSSES;
@@ -82,7 +92,7 @@ static ho_status set_up_screen(ho_scorer *s)
     const ho_fitness_config *c = &s->config;
     const double n_train = (double)c->folds[0].n_train;
     const double saved = 1 - 8 * (double)c->table.n_rows / s->n_pairs -
-                         (s->need == HO_DISTANCES ? 90 * (double)c->k / n_train : 0);
+                         (s->need == HO_DISTANCES ? 200 * (double)c->k / n_train : 0);
     if (saved <= 0) return HO_OK;
     s->fewest_to_screen = (size_t)((4 + 2000 / n_train) / saved);
     return s->columns.n_spanned < s->fewest_to_screen
@@ -99,6 +109,8 @@ static ho_status set_up(ho_scorer *s, const ho_fitness_config *config)
     s->config = *config;
     s->by_row = truth_by_row(config);
     s->scoring = scoring_of(config);
+    s->skips_self = groups_are_rows(config);
+    if (s->skips_self) s->config.groups = NULL;
     s->need = need_of(config);
     for (size_t f = 0; f < config->n_folds; f++) {
         const double n_train = (double)config->folds[f].n_train;

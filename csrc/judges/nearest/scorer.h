@@ -38,6 +38,8 @@ struct ho_scorer {
     ho_columns columns;
     ho_screen screen;
     size_t fewest_to_screen; /* columns */
+    bool skips_self; /* for groups of one row: it finds one more neighbour, and drops the row itself
+                      */
     ho_need need;
     ho_scoring scoring;
     ho_matrix_plan matrix;

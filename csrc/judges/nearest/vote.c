@@ -26,24 +26,27 @@ HO_INLINE double add_votes(const ho_voters *v, double *sums)
     return total;
 }
 
-int32_t ho_winner(const ho_voters *v, int32_t own, double *tally)
+static int32_t weighted_winner(const ho_voters *v, double *tally)
 {
-    const int32_t *labels = v->truth->labels;
-    size_t n_own = 0;
-    for (size_t rank = 0; rank < v->count; rank++) n_own += labels[ho_voter(v, rank)] == own;
-    if (!v->truth->weights && 2 * n_own > v->count) return own;
+    size_t winner = 0;
+    ho_vote(v, tally);
+    for (size_t c = 1; c < v->truth->n_classes; c++) winner = tally[c] > tally[winner] ? c : winner;
+    return (int32_t)winner;
+}
 
-    add_votes(v, tally);
-    int32_t winner = 0;
-    double most = 0;
-    for (size_t rank = 0; rank < v->count; rank++) {
-        const int32_t label = labels[ho_voter(v, rank)];
-        const bool wins = (tally[label] > most) | ((tally[label] == most) & (label < winner));
-        winner += wins * (label - winner);
-        most = tally[label] > most ? tally[label] : most;
+int32_t ho_winner(const ho_voters *voters, void *room)
+{
+    const ho_voters v = *voters;
+    if (v.truth->weights) return weighted_winner(voters, room);
+    const int32_t *labels = v.truth->labels;
+    uint64_t *tally = room, best = UINT32_MAX; /* votes above, and the inverted label below */
+    for (size_t rank = 0; rank < v.count; rank++) {
+        const uint32_t label = (uint32_t)labels[ho_voter(&v, rank)];
+        const uint64_t standing = ++tally[label] << 32 | (uint32_t)~label;
+        best = standing > best ? standing : best;
     }
-    for (size_t rank = 0; rank < v->count; rank++) tally[labels[ho_voter(v, rank)]] = 0;
-    return winner;
+    for (size_t rank = 0; rank < v.count; rank++) tally[labels[ho_voter(&v, rank)]] = 0;
+    return (int32_t)~(uint32_t)best;
 }
 
 void ho_vote(const ho_voters *v, double *prediction)
@@ -67,32 +70,50 @@ HO_INLINE float decay(float x)
     return e * 0.20189652f; /* exp(-8 x 0.2), for the expansion's centre */
 }
 
-float ho_dissent(const ho_voters *v, int32_t own)
+/* Weights may be outside the range of a float. */
+static double heaviest_of(const ho_voters *v)
 {
-    enum { AT_ONCE = 12 };
-    if (v->count == 0) return 1;
-    const double *weights = weights_of(v);
-    const float least = ho_distance_of(v->nearest[0]);
-    const float rate = 1 / (0.3f * ho_distance_of(v->nearest[v->count - 1]) + FLT_MIN);
-    double heaviest = 0; /* weights may be outside the range of a float */
-    for (size_t rank = 0; weights && rank < v->count; rank++)
-        heaviest = fmax(heaviest, weights[ho_voter(v, rank)]);
-    float total = 0, against = 0;
-    for (size_t first = 0; first < v->count; first += AT_ONCE) {
-        const size_t n = ho_min(AT_ONCE, v->count - first);
-        float vote[AT_ONCE];
-        HO_UNROLL
-        for (size_t i = 0; i < AT_ONCE; i++)
-            vote[i] = ho_distance_of(v->nearest[first + ho_min(i, n - 1)]);
-        for (size_t i = 0; i < AT_ONCE; i++) vote[i] = decay((vote[i] - least) * rate);
-        for (size_t i = 0; i < n; i++) {
-            const size_t row = ho_voter(v, first + i);
-            if (weights) vote[i] *= (float)(weights[row] / heaviest);
-            total += vote[i];
-            against += vote[i] * (float)(v->truth->labels[row] != own);
+    double heaviest = 0;
+    for (size_t rank = 0; v->truth->weights && rank < v->count; rank++)
+        heaviest = fmax(heaviest, v->truth->weights[ho_voter(v, rank)]);
+    return heaviest;
+}
+
+/* Rank by rank for all the rows, so that the arithmetic is on vectors. */
+void ho_dissent(const ho_voters *voters, size_t count, size_t k, float *shares)
+{
+    enum { RANKS = 16, MOST = HO_MAX_BLOCK };
+    float least[MOST], rate[MOST], total[MOST] = {0}, against[MOST] = {0};
+    float distance[RANKS][MOST], weight[RANKS][MOST]; /* negative where the label is wrong */
+    for (size_t first = 0; first < k; first += RANKS) {
+        const size_t n_ranks = ho_min(RANKS, k - first);
+        for (size_t q = 0; q < count; q++) {
+            static const float sign[] = {1, -1};
+            const ho_voters v = voters[q];
+            const int32_t *labels = v.truth->labels, own = labels[v.own];
+            const double heaviest = heaviest_of(&v);
+            least[q] = v.count ? ho_distance_of(v.nearest[0]) : 0;
+            rate[q] = v.count ? ho_distance_of(v.nearest[v.count - 1]) : 0;
+            for (size_t i = 0, rank = first; i < n_ranks; i++, rank++) {
+                if (rank >= v.count) {
+                    distance[i][q] = least[q], weight[i][q] = 0;
+                    continue;
+                }
+                const size_t row = ho_voter(&v, rank);
+                distance[i][q] = ho_distance_of(v.nearest[rank]);
+                weight[i][q] = sign[labels[row] != own];
+                if (heaviest > 0) weight[i][q] *= (float)(v.truth->weights[row] / heaviest);
+            }
+        }
+        for (size_t q = 0; q < count; q++) rate[q] = 1 / (0.3f * rate[q] + FLT_MIN);
+        for (size_t i = 0; i < n_ranks; i++) {
+            for (size_t q = 0; q < count; q++) {
+                const float vote = weight[i][q] * decay((distance[i][q] - least[q]) * rate[q]);
+                total[q] += fabsf(vote), against[q] += (fabsf(vote) - vote) / 2;
+            }
         }
     }
-    return against / total;
+    for (size_t q = 0; q < count; q++) shares[q] = total[q] > 0 ? against[q] / total[q] : 1;
 }
 
 void ho_smooth_votes(const ho_truth *truth, const ho_fold *fold, size_t k, double *prior,
