@@ -49,6 +49,7 @@ typedef struct {
 } path;
 
 static bool is_small(const ho_term *t) { return t->category && t->width <= MOST_EXACT_LEVELS; }
+static bool enters_whole(const ho_term *t) { return t->width <= MOST_EXACT_LEVELS; }
 
 static void cached_row(const path *s, const ho_term *a, const double *direction, double *row)
 {
@@ -143,7 +144,7 @@ static ho_status enter_direction(path *s, const ho_term *t, double alpha)
 static ho_status enter(path *s, size_t index)
 {
     const ho_term *t = &s->job->design.terms[index];
-    const bool whole = !t->category || is_small(t);
+    const bool whole = enters_whole(t);
     s->candidates[index].waiting = false;
     s->n_free -= 1 + s->candidates[index].freedom;
     for (size_t k = 0; k < (whole ? t->width : s->job->n_outputs); k++) {
@@ -177,11 +178,9 @@ static double gain_of_category(const path *s, const ho_term *t, const double *bl
     if (!block || !ho_cholesky(block, t->width, factor))
         return inner(s, t, s->correlations, s->correlations);
     for (size_t k = 0; k < s->job->n_outputs; k++) {
-        const double *c = s->correlations + k * s->job->stride + t->first, *row = factor;
-        for (size_t i = 0; i < t->width; i++, row += t->width) {
-            z[i] = (c[i] - ho_dot(row, z, i)) / row[i];
-            gain += z[i] * z[i];
-        }
+        memcpy(z, s->correlations + k * s->job->stride + t->first, t->width * sizeof *z);
+        ho_solve_lower(factor, t->width, z);
+        gain += ho_dot(z, z, t->width);
     }
     return gain;
 }
@@ -378,21 +377,22 @@ static ho_status walk_fold(void *context, size_t fold, size_t worker)
     return status;
 }
 
+/* The most that a path can enter, with the intercept. */
 static size_t count_directions(const job *j)
 {
-    size_t forced = 1, free = 0, longest = 0, n_steps = j->request->n_steps;
+    const ho_sample *sample = j->design.data->sample;
+    size_t n_train = 0, forced = 1, n_candidates = 0, extra = 0, widest = 0;
+    for (size_t f = 0; f < sample->n_folds; f++)
+        n_train = ho_max(n_train, sample->folds[f].n_train);
     for (const ho_term *t = j->design.terms; t < j->design.terms + j->design.n_terms; t++) {
-        const size_t count = !t->category || is_small(t) ? t->width : j->n_outputs;
-        *(j->request->forced[t->column] ? &forced : &free) += count;
+        const size_t count = enters_whole(t) ? t->width : j->n_outputs;
+        if (j->request->forced[t->column])
+            forced += count;
+        else
+            n_candidates++, extra += count - 1, widest = ho_max(widest, count);
     }
-    for (size_t f = 0; f < j->design.data->sample->n_folds; f++)
-        longest = ho_max(longest, j->design.data->sample->folds[f].n_train);
-    n_steps = ho_min(n_steps, longest);
-    size_t beyond_one = 0; /* as if every category entered */
-    for (const ho_term *t = j->design.terms; t < j->design.terms + j->design.n_scattered; t++)
-        if (t->category) beyond_one += (is_small(t) ? t->width : j->n_outputs) - 1;
-    return forced + ho_min(free, n_steps + ho_min(beyond_one, n_steps * ho_max(MOST_EXACT_LEVELS,
-                                                                               j->n_outputs)));
+    const size_t n_steps = ho_min(ho_min(j->request->n_steps, n_train), n_candidates);
+    return forced + ho_min(n_steps + extra, n_steps * widest);
 }
 
 /* All entries at once serve every fold, and pay unless the table is wide. */
