@@ -74,6 +74,15 @@ def test_wilcoxon_is_scipys(test, oracle, tied):
     assert table["outcome"].tolist() == ["tie", "win", "win"]
 
 
+@pytest.mark.parametrize("test", ["rank-sum", "signed-rank", "corrected-t"])
+def test_a_pair_is_tested_alike_among_others(test):
+    rng = np.random.default_rng(0)
+    samples = {f"a{n}": rng.normal(size=n).round(n % 2 * 9) for n in (1, 4, 5, 7, 19, 20, 60, 61)}
+    for row in study_of({"p": samples}).wilcoxon(test=test).itertuples():
+        pair = {name: samples[name] for name in (row.algorithm, row.other)}
+        assert row.p == pytest.approx(study_of({"p": pair}).wilcoxon(test=test)["p"].item())
+
+
 def test_data_sets_are_tested_in_pairs():
     study = compare(["HBO"], [load_iris(return_X_y=True)], runs=7, seed=0, baseline=True)
     assert study.wilcoxon("fitness").equals(study.wilcoxon("fitness", test="signed-rank"))
@@ -224,9 +233,7 @@ def test_without_matplotlib_the_report_has_its_tables(tmp_path):
     "gaps", [[1, 1, -2, 3, 3, 3, 5], [1, -2, 3, 4, 5, -6, 7, 8, 9, 10, 11, 12, 13], [-1, 1]]
 )
 def test_small_signed_rank_tests_equal_scipys(gaps):
-    from pyhyperopt.study.analysis.statistics import signed_rank
-
-    p, _ = signed_rank(pd.Series(gaps, dtype=float), pd.Series([0.0] * len(gaps)))
+    p = study_of({"p": {"a": gaps, "b": [0] * len(gaps)}}).wilcoxon(test="signed-rank")["p"].item()
     assert p == pytest.approx(stats.wilcoxon(gaps).pvalue)
 
 

@@ -24,18 +24,18 @@ def digits_for(means: pd.Series) -> int:
 def results_grid(table: pd.DataFrame, transpose: bool) -> Grid:
     """Mean and deviation, with the best in bold."""
 
-    def row(problem: str) -> list[Entry]:
-        parts = table.loc[problem].unstack(0).loc[algorithms]
-        digits, entries = digits_for(parts["mean"].astype(float)), [Entry(problem)]
-        for each in parts.itertuples():
-            spread = "" if math.isnan(each.std) else f" ± {number(float(each.std), 2)}"
-            failed = f" ({each.failed:.0f} failed)" if each.failed else ""
-            entries.append(
-                Entry(number(float(each.mean), digits) + spread + failed, bool(each.best))
-            )
+    def row(at: int) -> list[Entry]:
+        digits = digits_for(table["mean"].iloc[at])
+        entries = [Entry(table.index[at])]
+        for mean, std, best, *counts in zip(*(part[at] for part in parts), strict=True):
+            spread = "" if math.isnan(std) else f" ± {number(float(std), 2)}"
+            notes = [f" ({n} {what})" for n, what in zip(counts, left_out, strict=True) if n]
+            entries.append(Entry(number(float(mean), digits) + spread + "".join(notes), bool(best)))
         return entries
 
+    left_out = [each for each in ("failed", "infeasible") if each in table]
+    parts = [table[each].to_numpy() for each in ("mean", "std", "best", *left_out)]
     algorithms = list(table["mean"])
     grid = [[Entry("algorithm" if transpose else "problem"), *map(Entry, algorithms)]]
-    grid += map(row, table.index)
+    grid += map(row, range(len(table)))
     return [list(line) for line in zip(*grid, strict=True)] if transpose else grid

@@ -163,7 +163,7 @@ def cliques(ranks: list[float], difference: float) -> list[tuple[int, int]]:
     """The first and last place of each longest stretch of sorted ranks within `difference`."""
     found: list[tuple[int, int]] = []
     for first, rank in enumerate(ranks):
-        last = int(np.searchsorted(ranks, rank + difference, side="right")) - 1
+        last = int(np.searchsorted(np.subtract(ranks, rank), difference, side="right")) - 1
         if last > first and (not found or last > found[-1][1]):
             found.append((first, last))
     return found

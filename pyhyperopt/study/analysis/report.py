@@ -12,6 +12,8 @@ from pyhyperopt.study.analysis.grid import results_grid
 Study = Any  # that class imports this module
 MEANINGS = {
     "fitness": "the value minimised",
+    "maxcv": "the largest violation of a constraint",
+    "cost": "of the columns kept",
     "test": "on held-out rows",
     "search": "on the rows that guided the search, so optimistic",
     "n_features": "columns kept",
@@ -35,7 +37,7 @@ def _listing(heading: str, described: dict[str, Any], part: str = "settings") ->
     return pd.DataFrame({heading: list(described), part: lines})
 
 
-def page(study: Study, metric: str | None) -> str:
+def page(study: Study, metric: str | None, test: str | None) -> str:
     manifest = study._manifest
     transpose = len(study.algorithms) > max(6, len(study.problems))
     shown = list(dict.fromkeys(study._metric_by_problem(metric).values()))
@@ -45,11 +47,13 @@ def page(study: Study, metric: str | None) -> str:
         "study/analysis/report.html",
         study=study,
         metric=metric,
+        test=test,
         measured=study._samples(metric),
         heading="; ".join(_heading(study, each) for each in shown),
-        results=results_grid(study.table(metric), transpose),
+        results=results_grid(study.table(metric, test=test), transpose),
         other_results={
-            _heading(study, each): results_grid(study.table(each), transpose) for each in others
+            _heading(study, each): results_grid(study.table(each, test=test), transpose)
+            for each in others
         },
         set_up=[
             _listing("study", {"all entrants": manifest["shared"]}),

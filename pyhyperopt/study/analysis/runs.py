@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,10 @@ from pyhyperopt.study.analysis.grid import digits_for
 from pyhyperopt.study.problems.scores import SCORES
 
 HIGHER_IS_BETTER = [f"{rows}_{name}" for rows in ("test", "search") for name in ("score", *SCORES)]
-METRICS = ("fitness", *HIGHER_IS_BETTER, "n_features", "nfev", "time")
+METRICS = ("fitness", "maxcv", *HIGHER_IS_BETTER, "n_features", "cost", "nfev", "time")
 _NAMES = ("problem", "algorithm", "run", "seed")
 _SHAPE_FITNESS = ("preset", "estimator", "n_neighbors", "scoring", "cv", "penalty", "maximize")
-_DETAILS = ("split_seed", "test_scoring", "selected", "x", "error")
+_DETAILS = ("feasible", "split_seed", "test_scoring", "selected", "x", "error")
 
 
 def _frame(records: list[Record]) -> pd.DataFrame:
@@ -35,6 +36,15 @@ def _frame(records: list[Record]) -> pd.DataFrame:
     return frame
 
 
+def _infeasible_last(values: pd.DataFrame, violations: pd.DataFrame) -> pd.DataFrame:
+    """Losses in which one infeasible run outweighs all differences between feasible ones."""
+    finite = values.to_numpy()[np.isfinite(values)]
+    worst = np.abs(finite).max(initial=0) or 1.0
+    order = violations.stack(future_stack=True).rank(pct=True).unstack()
+    penalties = worst * (1 + order / (4 * len(values))) * 8 * len(values)
+    return values.clip(-2 * worst, 2 * worst).fillna(penalties)
+
+
 class Runs:
     def __init__(self, manifest: dict[str, Any], records: Iterable[Record]) -> None:
         self._manifest = manifest
@@ -47,21 +57,44 @@ class Runs:
         ordered = sorted(
             records, key=lambda each: (row[each["problem"]], column[each["algorithm"]], each["run"])
         )
-        self._histories = {key_of(each): each["history"] for each in ordered if not each["error"]}
+        self._records = {key_of(each): each for each in ordered if not each["error"]}
+        self._known_samples: dict[str | None, dict[str, pd.DataFrame]] = {}
         self.runs = _frame(ordered)
         self.metrics = [name for name in METRICS if name in self.runs]
 
     @property
     def failures(self) -> pd.DataFrame:
-        """The runs that failed, each with its ``error``."""
+        """The runs that failed.
+
+        Returns
+        -------
+        DataFrame
+            ``problem``, ``algorithm``, ``run``, ``seed`` and ``error``.
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> ph.study.compare(["PSO"], [ph.functions.sphere(2)], runs=2).failures.empty
+        True
+        """
         return self.runs.loc[self.runs["error"].notna(), [*_NAMES, "error"]]
 
-    @property
+    @cached_property
+    def _infeasible(self) -> pd.DataFrame:
+        return self.runs[self.runs.reindex(columns=["feasible"])["feasible"].isin([False])]
+
+    @cached_property
     def _finished(self) -> pd.DataFrame:
+        """An infeasible run has no fitness that could be averaged with the others."""
         finished = self.runs[self.runs["error"].isna()]
         if finished.empty:
             raise ValueError(f"The study has no finished run. {self._failure_note()}".strip())
-        return finished
+        fitness = finished["fitness"].mask(finished.index.isin(self._infeasible.index))
+        return finished.assign(fitness=fitness)
+
+    @cached_property
+    def _by_problem(self) -> dict[str, pd.DataFrame]:
+        return dict(iter(self._finished.groupby("problem", sort=False)))
 
     def _failure_note(self) -> str:
         if self.failures.empty:
@@ -81,6 +114,11 @@ class Runs:
     def _notes(self) -> list[str]:
         """What a reader of the results must know, a sentence each."""
         notes = [self._failure_note()]
+        if len(self._infeasible):
+            notes.append(
+                f"{len(self._infeasible)} runs ended infeasible. They lose every test against a "
+                "feasible run, and are left out of the mean fitness."
+            )
         searches = self.runs[self.runs["algorithm"] != BASELINE.label]
         spent = searches.groupby(["problem", "algorithm"])["nfev"].mean().dropna()
         if spent.groupby("problem").nunique().max() > 1:
@@ -95,7 +133,7 @@ class Runs:
 
     def __repr__(self) -> str:
         lines = [self._title(), *self._notes()]
-        by_problem = self._metric_by_problem(None) if self._histories else {}
+        by_problem = self._metric_by_problem(None) if self._records else {}
         for metric in dict.fromkeys(by_problem.values()):
             means, rows = self._aggregated(self._samples(metric), "mean"), {}
             for problem in means.index[means.index.map(by_problem) == metric]:
@@ -106,13 +144,32 @@ class Runs:
         return "\n".join(lines)
 
     def history(self, problem: str, algorithm: str, run: int) -> np.recarray[Any, Any]:
-        """The best fitness so far in one run, with fields ``nfev`` and ``fun``."""
+        """The best fitness so far in one run.
+
+        Parameters
+        ----------
+        problem, algorithm : str
+        run : int
+            From 0.
+
+        Returns
+        -------
+        recarray
+            With fields ``nfev`` and ``fun``: each improvement, and the end.
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> study = ph.study.compare(["PSO"], {"f": ph.functions.sphere(2)}, runs=1, max_evals=90)
+        >>> int(study.history("f", "PSO", 0).nfev[-1])
+        90
+        """
         key = self._problem(problem), checks.one_of("algorithm", algorithm, self.algorithms), run
-        if key not in self._histories:
+        if key not in self._records:
             raise ValueError(
                 f"{algorithm!r} has no finished run {run!r} on {problem!r}. See .runs."
             )
-        steps = [(nfev, float(fun)) for nfev, fun in self._histories[key]]
+        steps = [(nfev, float(fun)) for nfev, fun in self._records[key]["history"]]
         return np.array(steps, core.HISTORY).view(np.recarray)
 
     def _problem(self, problem: str | None) -> str:
@@ -121,11 +178,7 @@ class Runs:
         return str(checks.one_of("problem", problem, self.problems))
 
     def _scorings(self, problem: str) -> list[str]:
-        if "test_scoring" not in self.runs:
-            return []
-        return list(
-            self.runs.loc[self.runs["problem"] == problem, "test_scoring"].dropna().unique()
-        )
+        return list(self._by_problem[problem].get("test_scoring", pd.Series()).dropna().unique())
 
     def _usual_metric(self, problem: str, runs: pd.DataFrame) -> str:
         """The first that means the same for all entrants."""
@@ -142,30 +195,53 @@ class Runs:
             (each for each in others if each in runs and runs[each].notna().all()), "fitness"
         )
 
+    @cached_property
+    def _usual_metrics(self) -> dict[str, str]:
+        return {name: self._usual_metric(name, runs) for name, runs in self._by_problem.items()}
+
     def _metric_by_problem(self, metric: str | None) -> dict[str, str]:
         checks.one_of("metric", metric, [*self.metrics, None])
-        return {
-            problem: metric or self._usual_metric(problem, runs)
-            for problem, runs in self._finished.groupby("problem", sort=False)
-        }
+        return dict.fromkeys(self._by_problem, metric) if metric else self._usual_metrics
+
+    def _wide(self, runs: pd.DataFrame, metric: str) -> pd.DataFrame:
+        wide = runs.pivot(index="run", columns="algorithm", values=metric)
+        return wide.filter(self.algorithms).astype(float)
 
     def _samples(self, metric: str | None) -> dict[str, pd.DataFrame]:
         """For each problem that has the metric, its values as runs by algorithms."""
-        found, names = {}, self._metric_by_problem(metric)
-        for problem, rows in self._finished.groupby("problem", sort=False):
-            if len(known := rows.dropna(subset=names[problem])):
-                wide = known.pivot(index="run", columns="algorithm", values=names[problem])
-                found[problem] = wide.filter(self.algorithms).astype(float)
-        if not found:
-            raise ValueError(f"No run has a value for {metric!r}. Choose another metric.")
-        return found
+        if metric not in self._known_samples:
+            found = {}
+            for problem, name in self._metric_by_problem(metric).items():
+                runs = self._by_problem[problem]
+                if len(known := runs if name == "fitness" else runs[runs[name].notna()]):
+                    found[problem] = self._wide(known, name)
+            if not found:
+                raise ValueError(f"No run has a value for {metric!r}. Choose another metric.")
+            self._known_samples[metric] = found
+        return self._known_samples[metric]
 
     def _losses(self, metric: str | None) -> dict[str, pd.DataFrame]:
-        names = self._metric_by_problem(metric)
+        names, losses = self._metric_by_problem(metric), dict(self._samples(metric))
+        for problem, runs in self._infeasible.groupby("problem"):
+            if names[problem] == "fitness":
+                losses[problem] = _infeasible_last(losses[problem], self._wide(runs, "maxcv"))
         return {
             problem: -values if names[problem] in HIGHER_IS_BETTER else values
-            for problem, values in self._samples(metric).items()
+            for problem, values in losses.items()
         }
+
+    def _splits(self, problem: str) -> tuple[dict[int, Any], float]:
+        """Which split each run had, and the share of the rows that it held out."""
+        records = {key[2]: each for key, each in self._records.items() if key[0] == problem}
+        if all("split" in each for each in records.values()):
+            share = float(np.mean([each["test_share"] for each in records.values()]))
+            return {run: each["split"] for run, each in records.items()}, share
+        given = self._manifest["problems"][problem]["settings"].get("test_size")  # in format 1
+        if isinstance(given, float):
+            return {run: run for run in records}, given
+        splitter = next(iter(given.values())) if isinstance(given, dict) else {}
+        n_splits = len(given) if isinstance(given, list) else splitter.get("n_splits", np.inf)
+        return {run: run % n_splits for run in records}, 0.5  # the most cautious share
 
     def _is_data(self, problem: str) -> bool:
         return "rows" in self._manifest["problems"][problem]["settings"]
