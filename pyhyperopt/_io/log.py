@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +73,9 @@ class Log:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keeps other writers out. It may be nested."""
+        if self._lock.is_locked:
+            yield
+            return
         try:
             self._lock.acquire()
         except Timeout:
@@ -80,6 +83,9 @@ class Log:
         try:
             yield
         finally:
+            # Two who come at this instant may both get a lock; `append` then stops the slower.
+            with suppress(OSError):
+                Path(self._lock.lock_file).unlink()
             self._lock.release()
 
     def first(self) -> Entry | None:

@@ -53,3 +53,4 @@ def test_a_second_writer_is_refused(log):
     with pytest.raises(BusyError, match="Another call"):  # it has not seen that line
         other.append({})
     assert list(other.read()) == [*ENTRIES, {"n": 3}]
+    assert list(log.path.parent.iterdir()) == [log.path]
