@@ -19,11 +19,15 @@ if TYPE_CHECKING:
 def _svg_address(ax: Axes) -> str:
     from matplotlib import rc_context
 
-    drawing = io.BytesIO()
+    figure: Any = ax.figure
+    drawing, box = io.BytesIO(), None
     # Labels stay text, so the browser's fonts draw the scripts that matplotlib's lack.
     with rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        ax.figure.savefig(drawing, format="svg", metadata={"Date": None})  # type: ignore[union-attr]
+        if len(figure.axes) == 1:  # cropping takes half the time of laying it out
+            figure.set_layout_engine(None)
+            box = figure.get_tightbbox().padded(0.1)
+        figure.savefig(drawing, format="svg", metadata={"Date": None}, bbox_inches=box)
     return f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}"
 
 
