@@ -28,7 +28,7 @@ class Problem(Protocol):
     def travels(self) -> bool:
         """Whether workers can have it."""
 
-    def identity(self) -> dict[str, Any]: ...
+    def identity(self) -> Any: ...
 
     def in_effect(self, cell: Cell) -> dict[str, Any]:
         """The cell's settings with their defaults and preset filled in."""
@@ -42,10 +42,19 @@ class Problem(Protocol):
     def solver(self, first: Cell, n_jobs: int | None) -> Callable[[Cell], Record]:
         """For `first` and the cells that share its start."""
 
+    def change(self, stored: list[tuple[Cell, Record]], n_jobs: int | None) -> str | None:
+        """How some of the stored points now score otherwise, if they do."""
+
 
 def derived_seed(*parts: Any) -> int:
     """Below 2**31, so that any library takes it."""
     return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest()[:4], "big") >> 1
+
+
+def spread(items: list[Any], most: int) -> list[Any]:
+    """At most that many, evenly from the first to the last."""
+    last = len(items) - 1
+    return items if last < most else [items[at * last // (most - 1)] for at in range(most)]
 
 
 def key_of(record: Record) -> Key:
@@ -59,6 +68,19 @@ class Cell:
     run: int
     study_seed: int
     settings: dict[str, Any]  # for select or optimize
+
+    @classmethod
+    def of(cls, problem: Problem, entrant: Entrant, shared: dict[str, Any], seed: int) -> Cell:
+        """Run 0, with those settings that the problem takes."""
+        given = entrant.over(shared)
+        settings = {name: given[name] for name in given if name in problem.arguments}
+        return cls(problem, entrant, 0, seed, settings)
+
+    @property
+    def is_steered(self) -> bool:
+        """Whether the user's code has a say in where the search goes."""
+        own = not isinstance(self.entrant.algo, str | None)
+        return own or (self.entrant.algo is not None and self.settings.get("callback") is not None)
 
     @property
     def key(self) -> Key:

@@ -20,8 +20,10 @@ from pyhyperopt.study._study import Study
 from pyhyperopt.study._workers import run_cells
 from pyhyperopt.study.problems import read_problems
 from pyhyperopt.study.problems.data import DataProblem
-from pyhyperopt.study.store.folder import Folder, as_json
-from pyhyperopt.study.store.manifest import check_same_study, make_manifest, merged
+from pyhyperopt.study.problems.function import FunctionProblem
+from pyhyperopt.study.store.folder import Folder, StudyError, as_json
+from pyhyperopt.study.store.manifest import Manifest, from_format_1, make_manifest, merged
+from pyhyperopt.study.store.resume import Resumption
 
 MOST_CELLS = 1_000_000
 TEST_SIZES = {"hypercomplex": 0.5}  # by preset
@@ -75,9 +77,7 @@ def _first_cells(
         for entrant in entrants:
             if entrant.algo is None and not isinstance(problem, DataProblem):
                 continue
-            given = entrant.over(shared)
-            settings = {name: given[name] for name in given if name in problem.arguments}
-            cells.append(Cell(problem, entrant, 0, seed, settings))
+            cells.append(Cell.of(problem, entrant, shared, seed))
             try:
                 problem.check(cells[-1])
             except (TypeError, ValueError) as error:
@@ -87,24 +87,30 @@ def _first_cells(
 
 
 def _resume(
-    folder: Folder, manifest: dict[str, Any], firsts: list[Cell], n_jobs: int | None
-) -> tuple[dict[str, Any], dict[Key, Record]]:
-    """The folder's manifest with this call's added, and its runs."""
-    records: dict[Key, Record] = {}
-    if (old := folder.read_manifest()) is not None:
-        records = folder.read_records(old)
-        finished = {key: each for key, each in records.items() if not each["error"]}
-        check_same_study(
-            folder.path,
-            old,
-            manifest,
-            finished,
-            firsts,
-            lambda cells: map(as_json, run_cells(cells, n_jobs)),
+    folder: Folder,
+    manifest: Manifest,
+    cells: list[Cell],
+    shared: dict[str, Any],
+    n_jobs: int | None,
+) -> tuple[Manifest, dict[Key, Record], list[Cell]]:
+    """The folder's manifest with this call's added, its runs, and cells that match them."""
+    if (old := folder.read_manifest()) is None:
+        return manifest, {}, cells
+    records = folder.read_records(old)
+    finished = {key: each for key, each in records.items() if not each["error"]}
+    whole = merged(old, manifest, finished)
+    cells = [
+        replace(cell, problem=replace(cell.problem, pays_for_repeats=True))
+        if isinstance(cell.problem, FunctionProblem) and from_format_1(whole, cell.problem.name)
+        else cell
+        for cell in cells
+    ]
+    if reason := Resumption(old, manifest, finished, cells, shared, n_jobs).objection():
+        raise StudyError(
+            f"The folder {folder.path} holds a different study: {reason}. Choose another folder, "
+            "or give what has changed a new name; pyhyperopt.study.load(folder) opens it as it is."
         )
-        manifest = merged(old, manifest)
-    folder.begin(manifest, records)
-    return manifest, records
+    return whole, records, cells
 
 
 def compare(
@@ -126,8 +132,8 @@ def compare(
     ----------
     algorithms : list or dict
         Names, or a dict from labels to entrants. An entrant is a name, settings such as
-        ``{"algo": "PSO", "n_agents": 50}``, or your own ``f(objective, bounds, max_evals, seed)``,
-        which minimises an `Objective`.
+        ``{"algo": "PSO", "n_agents": 50}``, an `Algorithm`, or your own
+        ``f(objective, bounds, max_evals, seed)``, which minimises an `Objective`.
     problems : dict or list
         Each is ``(X, y)``, ``(X, y, groups)``, ``(function, bounds)``, or a function that carries
         its bounds, such as those of `functions`.
@@ -181,17 +187,25 @@ def compare(
     # Run by run, so that a study which is cut short is still balanced.
     cells = [replace(cell, run=run) for run in range(runs) for cell in firsts]
 
-    manifest = make_manifest(seed, settings, firsts)
+    whole = manifest = make_manifest(seed, settings, firsts)
+    records: dict[Key, Record] = {}
     with folder.locked() if folder else nullcontext(), closing(bar):
-        whole, records = _resume(folder, manifest, firsts, n_jobs) if folder else (manifest, {})
+        if folder is not None:
+            whole, records, cells = _resume(folder, manifest, cells, settings, n_jobs)
         missing = [cell for cell in cells if cell.key not in records or records[cell.key]["error"]]
+        if folder is not None and missing:
+            folder.begin(whole, records)
         for n_done, record in enumerate(map(as_json, run_cells(missing, n_jobs)), 1):
             records[key_of(record)] = record
             if folder is not None:
                 folder.append(record)
             bar.update(n_done / len(missing), f"run {n_done:,} of {len(missing):,}")
 
-    study = Study(manifest | {"versions": whole["versions"]}, [records[cell.key] for cell in cells])
+    asked = {
+        part: {name: whole[part][name] for name in manifest[part]}
+        for part in ("problems", "entrants")
+    }
+    study = Study(whole | asked, [records[cell.key] for cell in cells])
     if len(study.failures):
         warnings.warn(study._failure_note(), stacklevel=2)
     return study

@@ -8,16 +8,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from pyhyperopt._search.outside import Algorithm
 from pyhyperopt._search.registry import resolve
 from pyhyperopt.fs._trials import BUDGETS
-from pyhyperopt.study._identity import identity, name_of
+from pyhyperopt.study._identity import described, name_of
 
 OFFERED = ("bounds", "max_evals", "seed")  # to a user's optimiser, after the objective
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """`algo` is a name, a user's optimiser, or None for the baseline."""
+    """`algo` is a name, an `Algorithm`, a user's optimiser, or None for the baseline."""
 
     label: str
     algo: Any
@@ -28,8 +29,8 @@ class Entrant:
         replaced = BUDGETS if self.settings.keys() & set(BUDGETS) else ()
         return {key: value for key, value in shared.items() if key not in replaced} | self.settings
 
-    def identity(self) -> dict[str, Any]:
-        return identity({"algo": self.algo, **self.settings})
+    def identity(self) -> Any:
+        return described({"algo": self.algo, **self.settings})
 
 
 BASELINE = Entrant("all columns", None)
@@ -67,16 +68,22 @@ def _entrant(label: str, given: Any) -> Entrant:
         given = {"algo": given[0], **given[1]}
     settings = dict(given) if isinstance(given, Mapping) else {"algo": given}
     algo = settings.pop("algo") if "algo" in settings else _implied_algo(label, settings)
+    if isinstance(algo, type) and hasattr(algo, "ask"):
+        raise TypeError(
+            f"The entrant {label!r} is a class. Give pyhyperopt.Algorithm({algo.__name__})."
+        )
     if callable(algo):
         wanted_arguments(algo)
         return Entrant(label, algo, settings)
-    return Entrant(label, resolve(algo).name, settings)
+    return Entrant(label, algo if isinstance(algo, Algorithm) else resolve(algo).name, settings)
 
 
 def _labelled(given: Any) -> tuple[str, Any]:
     if isinstance(given, tuple) and len(given) == 2 and isinstance(given[0], str):
         return given
     algo = given.get("algo") if isinstance(given, Mapping) else given
+    if isinstance(algo, Algorithm):
+        return algo.name, given
     if not (isinstance(algo, str) or callable(algo)):
         raise TypeError(
             f"The entrant {given!r:.80} is not understood. Give a name such as 'HBO', settings "

@@ -1,4 +1,4 @@
-"""A folder in format 1, which every later release must open. Never write it again."""
+"""A folder in each format, which every later release must open. Never write them again."""
 
 from pathlib import Path
 
@@ -21,3 +21,11 @@ def test_format_1_opens(tmp_path):
     ]
     assert row["seed"] == 65910144 == derived_seed(7, "iris", "HBO", 1)
     assert "no luck" in study.report(tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_format_2_opens(tmp_path):
+    study = load(Path(__file__).parents[1] / "fixtures" / "study-v2")
+    assert (study.seed, study.problems, study.algorithms) == (7, ["iris", "box"], ["HBO", "PSO"])
+    assert study.table("fitness")["infeasible"].loc["box"].to_dict() == {"HBO": 0, "PSO": 3}
+    assert study.wilcoxon("test_score")["outcome"].tolist() == ["tie"]
+    assert "3 runs ended infeasible" in study.report(tmp_path / "a.html").read_text("utf-8")

@@ -42,7 +42,8 @@ def test_only_missing_runs_are_done(tmp_path):
         problems = dict.fromkeys(names, (fn, BOX))
         study = compare(algorithms, problems, runs=runs, max_evals=40, out=tmp_path / "a" / "b")
         assert len(study.runs) == len(algorithms) * len(names) * runs
-        return len(calls) / 40
+        assert len(calls) % 40 <= 7  # each stored best point, and one first point
+        return len(calls) // 40
 
     assert cost(["HBO"], "f", 2) == 2
     assert cost(["HBO"], "f", 2) == 0
@@ -60,7 +61,7 @@ def test_files_are_strict_json_and_load_as_they_ran(tmp_path):
     study = compare(["HBO"], problems, runs=2, seed=0, max_evals=40, baseline=True, out=tmp_path)
     pd.testing.assert_frame_equal(load(tmp_path).runs, study.runs)
     files = contents(tmp_path)
-    assert json.loads(files.pop("study.json"))["version"] == 1
+    assert json.loads(files.pop("study.json"))["version"] == 2
     lines = files.pop("runs.jsonl").splitlines()
     assert len([json.loads(line, parse_constant=pytest.fail) for line in lines]) == 6
     assert not files
@@ -143,14 +144,14 @@ def original(tmp_path_factory):
         ({"test_size": 0.4}, "test_size = 0.3"),
         ({"algorithms": {"a": "PSO"}}, "entrant 'a' had algo = 'HBO'"),
         ({"algorithms": {"a": {"algo": "HBO", "n_agents": 9}}}, "n_agents"),
-        ({"algorithms": {"own": lambda f: f(f.bounds[:, 1] * 0.9)}}, "code of the entrant 'own'"),
+        ({"algorithms": {"own": lambda f: f(f.bounds[:, 1] * 0.9)}}, "entrant 'own' has changed"),
         ({"problems": {"iris": (_edited(X, (70, 1), 9), Y)}}, "problem 'iris' had X"),
         ({"problems": {"iris": (X, _edited(Y, 70, 0))}}, "had y"),
         ({"problems": {"iris": (X, Y, np.arange(150) // 2)}}, "had groups"),
         ({"problems": {"frame": (FRAME.assign(text=["b", "a"] * 75), Y)}}, "had X"),
-        ({"problems": {"f": (lambda x: x @ x + 1, BOX)}}, "code of the problem 'f'"),
+        ({"problems": {"f": (lambda x: x @ x + 1, BOX)}}, "problem 'f'.*no longer gives"),
         ({"problems": {"f": (lambda x: x @ x, [(-1, 3)] * 2)}}, "had bounds"),
-        ({"problems": {"native": ph.functions.sphere(2, shift=1)}}, "had function"),
+        ({"problems": {"native": ph.functions.sphere(2, shift=1)}}, "had objective"),
     ],
 )
 def test_another_study_is_refused_and_the_folder_untouched(original, change, message):
@@ -173,7 +174,7 @@ def test_a_function_is_known_by_the_lists_that_it_reads(tmp_path):
         return {"f": (lambda x: np.abs(x - centre[-2:]).sum(), BOX)}
 
     compare(["HBO"], shifted([0] * 2000 + [0, 1]), runs=1, max_evals=9, out=tmp_path)
-    with pytest.raises(StudyError, match="code of the problem 'f'"):
+    with pytest.raises(StudyError, match="no longer gives"):
         compare(["HBO"], shifted([0] * 2000 + [1, 1]), runs=1, max_evals=9, out=tmp_path)
 
 
@@ -279,7 +280,7 @@ def test_edited_methods_are_noticed(tmp_path, monkeypatch):
         (Search, "point", lambda self, n: np.eye(n)[0]),
         (Model, "predict", lambda self, X: np.zeros(len(X), int)),
     ]:
-        with monkeypatch.context() as edit, pytest.raises(StudyError, match="code of"):  # noqa: PT012
+        with monkeypatch.context() as edit, pytest.raises(StudyError, match="has changed"):  # noqa: PT012
             edit.setattr(kind, name, method, raising=False)
             study()
 
@@ -288,7 +289,7 @@ def test_edited_methods_are_noticed(tmp_path, monkeypatch):
 def test_an_edit_that_changes_only_one_run_is_noticed(tmp_path, seed):
     same = {"algorithms": ["HBO", "PSO"], "runs": 5, "seed": seed, "max_evals": 9, "out": tmp_path}
     found = compare(problems={"f": (lambda x: x @ x, BOX)}, **same).runs["x"].iloc[-1]
-    with pytest.raises(StudyError, match="code of the problem"):
+    with pytest.raises(StudyError, match="no longer gives"):
         compare(problems={"f": (lambda x: x @ x + (tuple(x) == found), BOX)}, **same)
 
 

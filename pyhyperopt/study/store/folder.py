@@ -18,7 +18,7 @@ from pyhyperopt._io.log import Log, as_plain_json, decode
 from pyhyperopt.study._cell import Key, Record, key_of
 
 FORMAT = "pyhyperopt study"
-VERSION = 1
+VERSION = 2  # format 1 has digests of code in place of the editions of the defaults
 
 
 class StudyError(ValueError):
@@ -72,10 +72,10 @@ class Folder:
                 f"{self._manifest} is damaged, edited, or not from a pyhyperopt study. Restore it, "
                 "or choose another folder."
             )
-        if manifest["version"] != VERSION:
+        if manifest["version"] not in (1, VERSION):
             raise StudyError(
                 f"{self._manifest} has format version {manifest['version']!r:.20}, and this "
-                f"release reads {VERSION}. Upgrade pyhyperopt."
+                f"release reads up to {VERSION}. Upgrade pyhyperopt."
             )
         return manifest
 

@@ -1,18 +1,20 @@
-"""What a study was made with, and whether a new call may add to it."""
+"""What a study was made with."""
 
 from __future__ import annotations
 
 import platform
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection
 from importlib.metadata import version
 from typing import Any
 
 import pyhyperopt
-from pyhyperopt.study._cell import Cell, Key, Record, derived_seed, key_of
-from pyhyperopt.study._identity import identity
-from pyhyperopt.study.store.folder import StudyError, as_json
+from pyhyperopt.study._cell import Cell, Key, derived_seed
+from pyhyperopt.study._identity import described
+from pyhyperopt.study.store.folder import as_json
 
+Manifest = dict[str, Any]
+# Raise an edition whenever that default comes to make other runs.
+EDITIONS = {"auto": 2, "the default selection": 2}
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "joblib")
 
 
@@ -25,102 +27,56 @@ def _versions() -> dict[str, str]:
     }
 
 
-def make_manifest(seed: int, shared: dict[str, Any], firsts: list[Cell]) -> dict[str, Any]:
+def make_manifest(seed: int, shared: dict[str, Any], firsts: list[Cell]) -> Manifest:
     """`firsts` has one cell for each problem and entrant."""
     by_problem: dict[str, Cell] = {}
     for cell in firsts:
         by_problem.setdefault(cell.problem.name, cell)
     entrants = {cell.entrant.label: cell.entrant for cell in firsts}
-    common = as_json(identity(shared | {"seed": seed}))
+    common = as_json(described(shared | {"seed": seed}))
+    problems = {
+        name: {"settings": cell.problem.identity(), "in effect": cell.problem.in_effect(cell)}
+        for name, cell in by_problem.items()
+    }
     return {
-        "id": derived_seed(common["settings"]),
+        "id": derived_seed(common),
         "seed": seed,
-        "shared": common,
-        "problems": {
-            name: as_json(cell.problem.identity() | {"in effect": cell.problem.in_effect(cell)})
-            for name, cell in by_problem.items()
+        "shared": {"settings": common},
+        "problems": as_json(problems),
+        "entrants": {
+            label: {"settings": as_json(each.identity())} for label, each in entrants.items()
         },
-        "entrants": {label: as_json(each.identity()) for label, each in entrants.items()},
+        "editions": EDITIONS,
         "versions": [_versions()],
     }
 
 
-def _refusal(where: Any, reason: str) -> StudyError:
-    return StudyError(
-        f"The folder {where} holds a different study: {reason}. Choose another folder, or give "
-        "what has changed a new name."
-    )
+def default_behind(manifest: Manifest, key: Key) -> str | None:
+    """The one of EDITIONS that makes this run. Named algorithms and presets never change."""
+    settings = manifest["shared"]["settings"] | manifest["entrants"][key[1]]["settings"]
+    if "rows" in manifest["problems"][key[0]]["settings"]:
+        return None if settings.get("preset") else "the default selection"
+    return "auto" if settings["algo"] == "auto" else None
 
 
-@dataclass(frozen=True)
-class _Part:
-    """The shared settings, a problem or an entrant, with the finished runs that rest on it."""
-
-    what: str
-    before: dict[str, Any]
-    now: dict[str, Any]
-    keys: list[Key]
-
-    def other_setting(self) -> str | None:
-        theirs, ours = self.before["settings"], self.now["settings"]
-        for key in ours | theirs:
-            if (key in ours, ours.get(key)) != (key in theirs, theirs.get(key)):
-                had, has = (
-                    f"{side[key]!r:.80}" if key in side else "unset" for side in (theirs, ours)
-                )
-                return f"{self.what} had {key} = {had}, and now has {has}"
-        return None
+def from_format_1(manifest: Manifest, problem: str) -> bool:
+    """Whether the problem's first runs were saved in that format."""
+    return "code" in manifest["problems"][problem]
 
 
-def _parts(old: dict[str, Any], new: dict[str, Any], finished: list[Key]) -> list[_Part]:
-    parts = [_Part("the study", old["shared"], new["shared"], finished)]
-    for section, what, place in (("problems", "the problem", 0), ("entrants", "the entrant", 1)):
-        for name in sorted(old[section].keys() & new[section].keys()):
-            keys = [key for key in finished if key[place] == name]
-            parts.append(_Part(f"{what} {name!r}", old[section][name], new[section][name], keys))
-    return [part for part in parts if part.keys]
+def other_editions(manifest: Manifest, finished: Collection[Key]) -> dict[str, int]:
+    """The defaults that made finished runs, and have changed since."""
+    used = {default_behind(manifest, key) for key in finished}
+    had = {name: manifest.get("editions", {}).get(name, 1) for name in EDITIONS if name in used}
+    return {name: edition for name, edition in had.items() if edition != EDITIONS[name]}
 
 
-def _same_run(cell: Cell, saved: Record, repeated: Record) -> bool:
-    if cell.settings.get("max_time") is None or repeated["error"]:
-        return all(repeated.get(key) == saved[key] for key in saved.keys() - {"time"})
-    # The clock ends them at different points of one search.
-    end = min(saved["nfev"], repeated["nfev"])
-    first, second = ([step for step in r["history"] if step[0] < end] for r in (saved, repeated))
-    return first == second
-
-
-def check_same_study(
-    where: Any,
-    old: dict[str, Any],
-    new: dict[str, Any],
-    finished: dict[Key, Record],
-    firsts: list[Cell],
-    run: Callable[[list[Cell]], Iterable[Record]],
-) -> None:
-    """Refuses unless every finished run is what the new call would have made it.
-
-    Python code may differ in ways that do not matter, such as a counter or the release of Python.
-    Where its fingerprint differs, its runs are repeated as the test.
-    """
-    parts = _parts(old, new, list(finished))
-    for part in parts:
-        if reason := part.other_setting():
-            raise _refusal(where, reason)
-    edited = (part for part in parts if part.before["code"] != part.now["code"])
-    doubted = {key: f"the code of {part.what} has changed" for part in edited for key in part.keys}
-    first_of = {cell.key[:2]: cell for cell in firsts}
-    for key, reason in doubted.items():
-        if key[:2] not in first_of:
-            raise _refusal(where, reason)
-    cells = {key: replace(first_of[key[:2]], run=key[2]) for key in doubted}
-    for record in run(list(cells.values())):
-        key = key_of(record)
-        if not _same_run(cells[key], finished[key], record):
-            raise _refusal(where, doubted[key])
-
-
-def merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+def merged(old: Manifest, new: Manifest, finished: Collection[Key]) -> Manifest:
+    """What has finished runs stays described as it was when they were made."""
     versions = old["versions"] + [each for each in new["versions"] if each not in old["versions"]]
-    both = {part: old[part] | new[part] for part in ("problems", "entrants")}
-    return new | both | {"id": old["id"], "versions": versions}
+    both = {
+        part: old[part] | new[part] | {key[place]: old[part][key[place]] for key in finished}
+        for place, part in enumerate(("problems", "entrants"))
+    }
+    editions = EDITIONS | other_editions(old, finished)
+    return new | both | {"id": old["id"], "editions": editions, "versions": versions}
