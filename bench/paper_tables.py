@@ -52,8 +52,8 @@ def markdown(title: str, rows: pd.Index, columns: dict[str, pd.Series]) -> str:
 
 
 def outcomes(study: ph.study.Study, metric: str, reference: str, others: list[str]) -> str:
-    """Wilcoxon's verdicts on `reference`, on the sets with enough runs."""
-    tests = study.wilcoxon(metric, reference=reference)
+    """The verdicts of the papers' test on `reference`, on the sets with enough runs."""
+    tests = study.wilcoxon(metric, reference=reference, test="signed-rank")
     runs = by_set(study, metric, "count")[[reference, *others]].min(axis=1, skipna=False)
     sets = runs.index[runs >= FEWEST_RUNS_TO_TEST]
     verdicts = tests.loc[tests["problem"].isin(sets) & tests["other"].isin(others), "outcome"]

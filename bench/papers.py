@@ -105,7 +105,8 @@ def main() -> None:
     print(*paper.tables(given.out), sep="\n")
     for study in {part.study for part in paper.parts.values()}:
         if (given.out / study).exists():
-            print(ph.study.load(given.out / study).report(given.out / f"{study}.html"))
+            page = given.out / f"{study}.html"
+            print(ph.study.load(given.out / study).report(page, test="signed-rank"))
 
 
 if __name__ == "__main__":
