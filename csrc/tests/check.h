@@ -32,11 +32,8 @@ bool allocation_failed(void);
 #define SUITES(X)                                                                                  \
     X(rng)                                                                                         \
     X(heap)                                                                                        \
-    X(spaces)                                                                                      \
-    X(subsets)                                                                                     \
-    X(archive)                                                                                     \
-    X(discrete) X(cache) X(pool) X(run) X(layers) X(kernels) X(threads) X(allocation) X(trees)     \
-        X(linear)
+    X(auto) X(spaces) X(subsets) X(archive) X(discrete) X(cache) X(pool) X(run) X(layers)          \
+        X(kernels) X(threads) X(allocation) X(trees) X(linear)
 #define DECLARE_SUITE(name) void name##_suite(void);
 SUITES(DECLARE_SUITE)
 DECLARE_SUITE(large)

@@ -45,7 +45,7 @@ def test_auto_reaches_its_share_of_bbob_targets():
             optimum = problem.optimum.y
             result = ph.optimize(problem, max_evals=20_000, target=optimum + 1e-8, seed=instance)
             reached.append(result.fun - optimum <= np.logspace(2, -8, 51))
-    assert np.mean(reached) >= 0.70
+    assert np.mean(reached) >= 0.77
 
 
 def test_auto_moves_integers_on_a_small_budget():
@@ -131,3 +131,131 @@ def test_an_informed_population_is_exploited(algo):
         seed=0,
     )
     assert result.fun <= np.sum(starts != goal, axis=1).min() / 2
+
+
+ROUNDINGS = {"float32": lambda v: float(np.float32(v)), "six digits": lambda v: float(f"{v:.6g}")}
+
+
+@pytest.mark.parametrize("rounding", ROUNDINGS.values(), ids=ROUNDINGS)
+@pytest.mark.parametrize(("n", "max_evals"), [(3, 100), (10, 300), (40, 600), (10, 20_000)])
+@pytest.mark.parametrize(("offset", "error"), [(0, 1e-10), (50, 2e-3)])
+def test_auto_solves_a_rounded_sphere(rounding, n, max_evals, offset, error):
+    sphere, seen = shifted("sphere", n), []
+
+    def rounded(x):
+        seen.append(sphere(x))
+        return rounding(seen[-1] + offset)
+
+    ph.optimize(rounded, sphere.bounds, max_evals=max_evals, seed=0)
+    assert min(seen[:1200]) < error  # sooner than CMA-ES alone
+
+
+def test_auto_learns_an_ill_conditioned_bowl_from_few_points():
+    ellipsoid = shifted("ellipsoid", 6)
+    function = rotated(ellipsoid)
+    best = [ph.optimize(function, ellipsoid.bounds, max_evals=150, seed=s).fun for s in range(5)]
+    assert np.median(best) < 1e-8
+
+
+def test_the_model_proposes_as_many_points_at_once_as_asked():
+    optimizer = ph.Optimizer([(-5, 5)] * 4, max_evals=100, options={"batch": 6}, seed=0)
+    sphere = shifted("sphere", 4)
+    optimizer.tell(sphere(optimizer.ask()))
+    for _ in range(5):
+        points = optimizer.ask()
+        assert len(np.unique(points, axis=0)) == 6
+        optimizer.tell(sphere(points))
+
+
+@pytest.mark.parametrize("beyond", [np.nan, 1e3])
+def test_auto_follows_the_edge_of_a_cliff(beyond):
+    def cliff(x):
+        return beyond if x[0] > 0.5 else np.sum((x - 1) ** 2)
+
+    assert ph.optimize(cliff, [(-5, 5)] * 20, max_evals=3000, seed=0).fun < 0.25 + 1e-3
+
+
+@pytest.mark.parametrize(
+    ("algo", "name", "n", "error"),
+    [
+        ("auto", "sphere", 4, 0.05),
+        ("auto", "ellipsoid", 8, 0.1),
+        ("auto", "sphere", 20, 0.2),
+        ("CMAES", "sphere", 4, 0.3),
+    ],
+)
+def test_the_recommendation_is_far_finer_than_the_noise(algo, name, n, error):
+    function, noise = shifted(name, n), np.random.default_rng(0)
+    settings = {"noisy": True, "max_evals": 4000}
+    results = [
+        ph.optimize(
+            lambda x: function(x) + noise.normal(), function.bounds, algo, seed=s, **settings
+        )
+        for s in range(5)
+    ]
+    assert np.median([function(result.x) for result in results]) < error
+
+
+def test_noisy_values_at_a_bound_and_without_noise():
+    noise, settings = np.random.default_rng(0), {"noisy": True, "max_evals": 2000, "seed": 0}
+    sloped = ph.optimize(lambda x: x.sum() + 0.05 * noise.normal(), [(0, 1)] * 4, **settings)
+    assert sloped.x.sum() < 0.05
+    assert ph.optimize(shifted("sphere", 4), **settings).fun < 1e-10
+
+
+@pytest.mark.parametrize("rounding", [float, *ROUNDINGS.values()], ids=["exact", *ROUNDINGS])
+def test_auto_meets_curved_constraints_in_few_evaluations(rounding):
+    """The least sum on the unit sphere, with one variable held up by an inequality."""
+    constraints = [
+        {"type": "eq", "fun": lambda x: rounding(x @ x - 1)},
+        {"type": "ineq", "fun": lambda x: rounding(x[0] - 0.6)},
+    ]
+    result = ph.optimize(
+        lambda x: rounding(x.sum()), [(-2, 3)] * 5, constraints=constraints, max_evals=300, seed=0
+    )
+    assert result.success
+    assert result.fun == pytest.approx(0.6 - 4 * 0.4, abs=5e-4)
+
+
+@pytest.mark.parametrize(
+    "constraint",
+    [lambda x: 2 - x.sum(), lambda x: float(x.sum() < 2)],
+    ids=["graded", "pass or fail"],
+)
+def test_auto_evolves_where_slopes_are_of_no_use(constraint):
+    def terraces(x):
+        return np.floor(1000 * np.abs(x).max()) / 1000, constraint(x)
+
+    result = ph.optimize(terraces, [(-5, 5)] * 4, n_constraints=1, max_evals=4000, seed=0)
+    assert result.success
+    assert result.fun < 0.51
+
+
+def run_with_workers(function, algo, n_workers, max_evals, seed, **settings):
+    """Jobs end in a random order, and each worker gets a new point at once."""
+    optimizer = ph.Optimizer([(-5, 5)] * 6, algo, max_evals=max_evals, seed=seed, **settings)
+    rng, out = np.random.default_rng(seed), list(optimizer.ask(n_workers))
+    while out:
+        x = out.pop(rng.integers(len(out)))
+        optimizer.tell([function(x)], [x])
+        if not optimizer.done:
+            out.extend(optimizer.ask(1))
+    return optimizer.result().fun
+
+
+@pytest.mark.parametrize(
+    ("algo", "function", "max_evals"),
+    [
+        ("auto", rotated(shifted("ellipsoid", 6)), 400),
+        ("auto", shifted("rastrigin", 6), 7000),
+        ("CMAES", shifted("sphere", 6), 1500),
+        ("CMAES", lambda x: np.sum(x + 5), 3000),
+    ],
+)
+def test_results_may_come_late_and_in_any_order(algo, function, max_evals):
+    assert np.median([run_with_workers(function, algo, 8, max_evals, s) for s in range(3)]) < 1e-6
+
+
+def test_constraints_are_followed_while_results_come_late():
+    best = run_with_workers(lambda x: (x.sum(), x @ x - 6), "auto", 8, 1000, 0, n_constraints=1)
+    assert best == pytest.approx(-6, abs=1e-6)
