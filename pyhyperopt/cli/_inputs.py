@@ -7,8 +7,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+import pandas as pd
+
 from pyhyperopt._io.readers import Dataset, cells, read_table
-from pyhyperopt._io.readers.amounts import is_number
+from pyhyperopt._io.readers.amounts import amount
 from pyhyperopt._io.readers.beside import load_beside
 from pyhyperopt._io.readers.request import Request, find
 from pyhyperopt._util.text import listing
@@ -48,12 +50,12 @@ def costs(arguments: Namespace, data: Dataset) -> dict[str, float] | None:
     pairs: list[tuple[str, float]] = []
     if arguments.costs is not None:
         encoding = arguments.encoding or "utf-8"
-        file = load_beside(arguments.costs, encoding, lambda file: is_number(file.names[-1]))
+        file = load_beside(arguments.costs, encoding, lambda file: bool(amount(file.names[-1])))
         if len(file.names) != 2:
             raise ValueError(f"costs={arguments.costs!r} must have two columns: name and cost.")
         column = file.table.iloc[:, 1]
-        if column.name in file.unread:
-            column = cells.read(column, file, Request(arguments.costs, beside=True))
+        if cells.is_text(column.dtype):
+            column = pd.Series(cells.read(column, file, Request(arguments.costs)))
         if column.dtype.kind not in "fiu" or column.isna().any():
             raise ValueError(f"costs={arguments.costs!r} needs a number for each name.")
         pairs += zip(file.as_written(file.names[:1]).iloc[:, 0], column.tolist(), strict=True)

@@ -19,6 +19,7 @@ DIGITS = {
     for mark, other in (".,", ",.")
 }
 THOUSANDS = {".": str.maketrans("", "", ",'\u2019 "), ",": str.maketrans(",", ".", ".'\u2019 ")}
+ASCII = {0x2212: "-"} | {code + 0xFEE0: chr(code) for code in range(33, 127)}  # full-width forms
 PLAIN_UNITS = {"", "%", *CURRENCY}
 
 
@@ -32,7 +33,7 @@ def amount(cell: Any) -> Amount | None:
         return Amount(dict.fromkeys(".,", cell.total_seconds()), "s")
     if isinstance(cell, int | float) and not isinstance(cell, bool):
         return Amount(dict.fromkeys(".,", float(cell)))
-    text = tidy(cell).replace("\u2212", "-")
+    text = tidy(cell).translate(ASCII)
     if text.lower() in ("inf", "+inf", "-inf", "infinity", "-infinity"):
         return amount(float(text))
     if clock := CLOCK.fullmatch(text):
@@ -40,6 +41,8 @@ def amount(cell: Any) -> Amount | None:
         return amount(timedelta(hours=hours, minutes=minutes, seconds=seconds))
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
+    elif text.endswith("-") and re.search(r"[.,]\d+-", text):  # but 2- is a grade
+        text = "-" + text[:-1]
     if not (parts := NUMBER_WITH_UNIT.fullmatch(text)):
         return None
     digits, unit = parts["digits"], parts["before"] + (parts["unit"] or "")

@@ -110,7 +110,7 @@ def read_arff(content: bytes, request: Request) -> Contents:
     for row, line in enumerate(lines):
         if line[-1] == "}" and (weighted := WEIGHT.fullmatch(line)):
             lines[row], weights[row] = weighted[1], pd.to_numeric(weighted[2], errors="coerce")
-    contents = Contents(pd.DataFrame(), names[-1], unread=(unread := set[str]()))
+    contents = Contents(pd.DataFrame(), names[-1])
     if lines[0][0] == "{":
         # An omitted label is the first level. Features of 0 and 1 stay in the matrix.
         plain = [
@@ -140,7 +140,6 @@ def read_arff(content: bytes, request: Request) -> Contents:
             read[place] = _dates(cells, pattern, request)
         else:
             read[place] = cells
-            unread.add(names[place])
         if (lost := read[place].isna() & cells.notna()).any():
             raise ValueError(
                 f"{cells[lost.idxmax()]!r:.60} in row {lost.idxmax()} of the data "

@@ -122,9 +122,7 @@ def read_libopf(content: bytes, request: Request) -> Contents:
         numbers = np.array(request.utf8(content).split(), float)
         n_rows, _, n_columns = map(int, numbers[:3])
     if min(n_rows, n_columns) < 1 or len(numbers) - 3 != n_rows * (n_columns + 2):
-        raise ValueError(
-            f"The file lacks the {n_rows} rows of {n_columns} features that it states."
-        )
+        raise ValueError(f"The LibOPF file lacks its {n_rows} rows of {n_columns} features.")
     rows, names = numbers[3:].reshape(n_rows, -1), [f"x{at + 1}" for at in range(n_columns)]
     vectors = {"id": _whole(rows[:, 0]), "label": _whole(rows[:, 1])}
     return _contents(rows[:, 2:], names, vectors, "label")

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from pyhyperopt._io.readers.amounts import is_number
+from pyhyperopt._io.readers.cells import is_text
 from pyhyperopt._io.readers.contents import Contents, column_names
 from pyhyperopt._io.readers.formats import load
 from pyhyperopt._io.readers.request import Request, tidy
@@ -25,64 +26,54 @@ def load_beside(path: Any, encoding: str, lacks_header: Callable[[Contents], boo
 
 
 def _texts(contents: Contents, names: list[str]) -> pd.DataFrame:
-    return contents.as_written(names).astype(object).fillna("").map(tidy)
+    return contents.as_written(names).astype(object).map(tidy)
 
 
 def with_labels(main: Contents, request: Request) -> Contents:
-    first = main.names[0]
-    samples = _texts(main, [first])[first]
-    named = first in main.aside or (first in main.unread and samples.is_unique)
+    """Rows are paired by a column of both files, by the names in the first, or else by order."""
+    own = main.names[0]
+    samples, file = _texts(main, [own])[own], Path(request.labels).name
 
     def lacks_header(side: Contents) -> bool:
         if len(side.names) > 1:
-            return bool(samples.isin(side.names).any()) and first not in side.names
+            return bool(samples.isin(side.names).any()) and own not in side.names
         return is_number(name := side.names[0]) or name in _texts(side, [name]).to_numpy()
 
     side = load_beside(request.labels, request.encoding, lacks_header)
-    texts, file = _texts(side, side.names), Path(request.labels).name
-    roles = {tidy(name) for name in (request.target, request.sample_weight)}
-    keys = [name for name in side.names if len(side.names) > 1 and name not in roles]
-    # Counting the rows of each file pairs nothing.
-    keys = [
-        key for key in keys if key not in side.aside or side.table[key].dtype.kind == "O"
-    ] or keys
-    shared = [key for key in keys if key in main.names and texts[key].is_unique]
-    own = shared[0] if shared else first
-    samples = _texts(main, [own])[own] if shared else samples
-    key = max(shared[:1] or keys, key=lambda each: samples.isin(texts[each]).sum(), default=None)
-    if (
-        key
-        and samples.isin(texts[key]).any()
-        and (shared or named or samples.isin(texts[key]).all())
-    ):
+    texts = _texts(side, side.names)
+    roles = (request.target, request.sample_weight)
+    keys = [name for name in texts if name not in roles and 2 * texts[name].nunique() > len(texts)]
+    keys = keys if len(side.names) > 1 else []
+    # An unnamed index only counts each file's rows, so any other column goes first.
+    if shared := sorted((name for name in keys if name in main.names), key=side.aside.__contains__):
+        own, keys, samples = shared[0], shared[:1], _texts(main, shared[:1])[shared[0]]
+    worded = own in main.aside or is_text(main.columns([own])[own].dtype)
+    headed = (worded or main.written) and request.header_row != 0
+    if keys and (shared or headed or samples.isin(texts[keys[0]]).all()):
+        key = max(keys, key=lambda name: samples.isin(texts[name]).sum())
         texts = texts[texts[key].isin(samples) & (texts[key] != "")].drop_duplicates()
+        if texts.empty or not (shared or worded or len(texts) == len(samples)):
+            raise ValueError(
+                f"{file!r} does not name the samples, such as {samples.iloc[0]!r}. Give the column "
+                "of their names the same heading in both files."
+            )
         if (twice := texts[key].duplicated()).any():
             raise ValueError(f"{file!r} names {texts[key][twice].iloc[0]!r} twice. Keep one row.")
-        rows = pd.Series(texts.index, texts[key]).reindex(samples).fillna(-1).astype(int)
+        texts = texts.set_index(key).reindex(samples)
         main.aside.setdefault(own, "it pairs the rows with their labels")
-    elif key and named and request.header_row != 0:
-        raise ValueError(f"No column of {file!r} names the samples, such as {samples.iloc[0]!r}.")
     elif len(texts) == len(samples):
-        rows, key = texts.index, None
         request.notes.append(f"Paired the rows with those of {file!r} by their order.")
     else:
         raise ValueError(f"{file!r} has {len(texts):,} labels for {len(samples):,} rows.")
-
-    added = [name for name in side.names if name != key]
-    names = column_names(dict(enumerate([*main.names, *added])), request)[-len(added) :]
-
-    def paired(cells: pd.DataFrame) -> pd.DataFrame:
-        return cells[added].reindex(rows).set_axis(main.table.index).set_axis(names, axis=1)
+    texts = texts.drop(columns=list(side.aside), errors="ignore").set_axis(main.table.index)
+    names = column_names(dict(enumerate([*main.names, *texts])), request)[len(main.names) :]
+    texts = texts.set_axis(names, axis=1).where(texts.to_numpy() != "")
 
     def written(wanted: list[str]) -> pd.DataFrame:
         cells = main.as_written([name for name in wanted if name not in names])
-        return pd.concat([cells, paired(side.as_written(added))], axis=1)[wanted]
+        return pd.concat([cells, texts], axis=1)[wanted]
 
-    return replace(
-        main,
-        table=pd.concat([main.table, paired(side.table)], axis=1),
-        target=names[0] if len(names) == 1 else None,
-        aside=main.aside | dict.fromkeys(names, f"it is in {file!r}"),
-        unread={*main.unread, *(a for a, b in zip(names, added, strict=True) if b in side.unread)},
-        written=written,
-    )
+    table = pd.concat([main.table, texts], axis=1)
+    aside = main.aside | dict.fromkeys(names, f"it is in {file!r}")
+    target = names[0] if len(names) == 1 else None
+    return replace(main, table=table, target=target, aside=aside, written=written)

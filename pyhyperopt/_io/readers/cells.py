@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ from pyhyperopt._io.readers import dates
 from pyhyperopt._io.readers.amounts import PLAIN_UNITS, Amount, amount
 from pyhyperopt._io.readers.contents import Contents
 from pyhyperopt._io.readers.request import Request, tidy
-from pyhyperopt._util.marks import CURRENCY, GAP, is_gap
+from pyhyperopt._util.marks import CURRENCY, GAP, GAP_AMONG_NUMBERS, PADDED_CODE, is_gap
 
 MANY, MOST_UNITS = 10, 3  # distinct numbers; then 70kg and 154lb are not 2b and 3rd
+SAMPLED_CELLS = 1000
 CODE = re.compile(r"[A-Z](?:[^a-z].*)?\d")  # as in V45 and PC 17599
 
 
@@ -55,13 +56,39 @@ def _are_numbers(amounts: dict[int, Amount], words: dict[int, str], counts: np.n
     return not levels and bool(10 * counts[odd].sum() <= counts.sum())
 
 
-def read(cells: pd.Series, contents: Contents, request: Request) -> pd.Series:
+def is_text(dtype: Any) -> bool:
+    return dtype.kind in "OU" and not isinstance(dtype, pd.CategoricalDtype)
+
+
+def _plain_numbers(distinct: np.ndarray, request: Request) -> np.ndarray | None:
+    """The quick way, for cells that are all gaps or numbers with a decimal point."""
+    numbers = pd.to_numeric(distinct, errors="coerce")
+    if numbers.dtype.kind in "iu":
+        return numbers
+    if numbers.dtype.kind != "f" or (gaps := np.isnan(numbers)).all():
+        return None
+    marks = (tidy(cell) for cell in distinct[gaps])
+    if not all(mark in request.missing or is_gap(mark, numbers[~gaps]) for mark in marks):
+        return None
+    return np.where(gaps, np.nan, distinct).astype(float)  # Python keeps more digits
+
+
+def read(cells: pd.Series, contents: Contents, request: Request) -> Any:
     """Works on the distinct cells. The index of `cells` is the file's row numbers."""
-    codes, distinct = pd.factorize(cells.to_numpy(object))
-    if contents.decimal == "." or (contents.decimal is None and contents.point_is_usual):
-        with suppress(ValueError, TypeError):
-            if pd.to_numeric(distinct).dtype.kind in "fiu":
-                return pd.Series(np.append(distinct.astype(float), np.nan)[codes], cells.index)
+    try:
+        codes, distinct = pd.factorize(cells)
+    except (TypeError, NotImplementedError):
+        raise ValueError(f"{cells.name!r} holds lists. Pass ignore={cells.name!r}.") from None
+    distinct = np.asarray(distinct, object)
+    shown = distinct[:: len(distinct) // SAMPLED_CELLS + 1]
+    coded = all(str(cell).isdigit() for cell in shown) and any(
+        PADDED_CODE.fullmatch(str(cell)) for cell in shown
+    )
+    if coded or not any(amount(cell) or dates.DATE.fullmatch(tidy(cell)) for cell in shown):
+        return labels(cells, request)
+    pointed = contents.decimal == "." or (contents.decimal is None and contents.point_is_usual)
+    if pointed and (plain := _plain_numbers(distinct, request)) is not None:
+        return (plain if codes.min() >= 0 else np.append(plain, np.nan))[codes]
     texts = [tidy(cell) for cell in distinct]
 
     def refusal(code: int, kind: str, problem: str, remedy: str = "") -> ValueError:
@@ -78,11 +105,12 @@ def read(cells: pd.Series, contents: Contents, request: Request) -> pd.Series:
     filled = {code: text for code, text in enumerate(texts) if text not in request.missing}
     amounts = {code: found for code in filled if (found := amount(distinct[code]))}
     numbers = [min(each.readings.values()) for each in amounts.values()]
-    marks = {text for text in filled.values() if is_gap(text, numbers or [0.5])}
-    words = {code: text for code, text in filled.items() if not (code in amounts or text in marks)}
-    if filled and not amounts and not words and all(map(GAP.fullmatch, marks)):
-        return pd.Series(np.nan, cells.index)
+    words = {code: text for code, text in filled.items() if code not in amounts}
+    words = {code: text for code, text in words.items() if not is_gap(text, numbers)}
     if not (amounts and _are_numbers(amounts, words, np.bincount(codes[codes >= 0]))):
+        words = {
+            code: text for code, text in words.items() if not GAP_AMONG_NUMBERS.fullmatch(text)
+        }
         moments = dates.parse(words, cells.name, request)
         if 2 * moments.count() <= len(words) + len(amounts):
             return labels(cells, request)
@@ -112,4 +140,4 @@ def read(cells: pd.Series, contents: Contents, request: Request) -> pd.Series:
             raise refusal(code, "numbers", f"can mean {point:g} or {comma:g}", remedy)
     values = np.full(len(texts) + 1, np.nan)  # an empty cell has the code -1
     values[list(amounts)] = [each.readings[mark] for each in amounts.values()]
-    return pd.Series(values[codes], cells.index)
+    return values[codes]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,11 +14,10 @@ from pyhyperopt._io.readers.request import Request, tidy
 
 @dataclass
 class Contents:
-    table: pd.DataFrame  # indexed by row number
+    table: pd.DataFrame  # indexed by row number; columns of text are yet to be read
     target: str | None = None  # the usual one
     weights: str | None = None
     aside: dict[str, str] = field(default_factory=dict)  # columns that are no features, and why
-    unread: Collection[str] = ()  # columns whose cells are as people typed them
     written: Callable[[list[str]], pd.DataFrame] | None = None  # if `table` has lost the spelling
     sparse: Any = None  # further columns, which come first
     sparse_names: list[str] = field(default_factory=list)
@@ -66,26 +65,22 @@ def column_names(header: dict[int, str], request: Request) -> list[str]:
 
 def transposed(contents: Contents, request: Request) -> Contents:
     """The first column gives the names, unless it holds data, and the header becomes "sample"."""
-    first = contents.table.iloc[:, 0]
+    first, ignored = contents.table.iloc[:, 0], list(map(tidy, request.ignore))
     numbered = first.dtype.kind in "iu" and first.is_unique and request.header_row != 0
     named = numbered or first.dtype.kind not in "fiu" or first.name in contents.aside
-    samples = contents.names[named:]
-    ignored = list(map(tidy, request.ignore))
-    request.ignore = [name for name in ignored if name not in samples]
-    samples = [name for name in samples if name not in ignored]
-    header = first.astype(object).fillna("").map(tidy) if named else [""] * len(first)
-    *names, key = column_names(dict(enumerate([*header, "sample"])), request)
-    rows = pd.Index(contents.names).get_indexer(samples) + 1
+    samples = pd.Series(contents.names, range(1, len(contents.names) + 1), object)
+    request.ignore = [name for name in ignored if name not in contents.names]
+    samples = samples[~samples.isin([*ignored, first.name] if named else ignored)]
+    header = map(tidy, first.tolist()) if named else [""] * len(first)
+    *names, samples.name = column_names(dict(enumerate([*header, "sample"])), request)
 
-    def turned(cells: pd.DataFrame) -> pd.DataFrame:
-        table = pd.DataFrame(cells.to_numpy().T, rows, names)
-        return pd.concat([pd.Series(samples, rows, object, key), table], axis=1)
+    def turned(source: Callable[[list[str]], pd.DataFrame]) -> pd.DataFrame:
+        cells = source(samples.tolist()).to_numpy().T
+        return pd.concat([samples, pd.DataFrame(cells, samples.index, names, cells.dtype)], axis=1)
 
-    table = turned(contents.table[samples])
     return replace(
         contents,
-        table=table,
-        aside={key: ""},
-        unread={name for name, dtype in table.dtypes.items() if dtype.kind not in "fiu"},
-        written=lambda wanted: turned(contents.as_written(samples))[wanted],
+        table=turned(contents.columns),
+        aside={str(samples.name): ""},
+        written=lambda wanted: turned(contents.as_written)[wanted],
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from dataclasses import replace
 from itertools import islice, zip_longest
@@ -14,7 +15,7 @@ import pandas as pd
 
 from pyhyperopt._io.readers import layout
 from pyhyperopt._io.readers.amounts import amount, decimal_mark
-from pyhyperopt._io.readers.contents import Contents, transposed
+from pyhyperopt._io.readers.contents import Contents
 from pyhyperopt._io.readers.request import Request, parsing
 
 SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -125,9 +126,11 @@ def read_csv(content: bytes, request: Request) -> Contents:
         (stream := io.BytesIO(content)).seek(start)
         cells = pd.read_csv(
             stream, sep=sep, quotechar=quote, skipinitialspace=True, names=range(width),
-            skip_blank_lines=False, keep_default_na=False, na_values=gaps, low_memory=False,
+            skip_blank_lines=False, keep_default_na=False, na_values=gaps,
             decimal=NO_MARK if tiny or decimal == sep else decimal, **how,
-        ).copy()  # fmt: skip # joins a block for each column into a few, which wide tables need
+        )  # fmt: skip
+        if width > layout.SAMPLED_COLUMNS:
+            cells = cells.copy()  # joins a block for each column into a few
         return cells.set_axis(range(header_row + 1, header_row + 1 + len(cells)))
 
     def lengths() -> pd.Series:
@@ -138,9 +141,11 @@ def read_csv(content: bytes, request: Request) -> Contents:
     width = max(len(header), len(next(_records(stream, sep, quote), [])))
     with parsing("CSV (is a quote left open?)"):
         try:
-            body = parse(width, USUAL_GAPS)
-        except pd.errors.ParserError:  # a long row, to be named below unless it is not data
-            body = parse(width := int(lengths().max()), USUAL_GAPS)
+            with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
+                body = parse(width, USUAL_GAPS, low_memory=width <= layout.SAMPLED_COLUMNS)
+        except (pd.errors.DtypeWarning, pd.errors.ParserError):
+            # Text far down a column, or a long row, to be named below unless it is not data.
+            body = parse(width := max(width, lengths().max()), USUAL_GAPS, low_memory=False)
     if quoted := quote.encode() in content:
         _check_quotes(body, sep, len(header))
     n_separators = (width - 1) * len(body)
@@ -155,12 +160,8 @@ def read_csv(content: bytes, request: Request) -> Contents:
             raise _ragged(short.index[0], short.iloc[0], needed)
 
     def written(places: list[int]) -> pd.DataFrame:
-        return parse(width, [""], dtype=dict.fromkeys(places, object))
+        return parse(width, [""], dtype=object, usecols=places or None)
 
-    contents = replace(
-        layout.contents_of(header, body, written, request),
-        decimal=mark,
-        point_is_usual=point_is_usual,
-        separator=";" if mark == "," or sep == ";" else ",",
-    )
-    return transposed(contents, request) if request.transpose else contents
+    contents = layout.contents_of(header, body, written, mark, request)
+    separator = ";" if mark == "," or sep == ";" else ","
+    return replace(contents, point_is_usual=point_is_usual, separator=separator)

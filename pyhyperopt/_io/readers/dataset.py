@@ -71,11 +71,13 @@ def _read(
     if labelled := [name for name in used if name in declared or name == group]:
         for name, column in contents.as_written(labelled).items():
             read[name] = cells.labels(column, request, as_given=name in declared)
-    for name in used:
-        if name in contents.unread and name not in read:
-            read[name] = cells.read(table[name], contents, request)
+    for name, column in table.loc[:, [cells.is_text(dtype) for dtype in table.dtypes]].items():
+        if name not in read:
+            read[name] = cells.read(column, contents, request)
     if read:
-        table = pd.concat([table.drop(columns=list(read)), pd.DataFrame(read)], axis=1)[used]
+        table = pd.concat(
+            [table.drop(columns=list(read)), pd.DataFrame(read, table.index)], axis=1
+        )[used]
     if request.missing:
         marks = pd.Series([mark.replace(",", ".") for mark in request.missing])
         numbers = pd.to_numeric(marks, errors="coerce").dropna()

@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from pyhyperopt._io.readers import layout
 from pyhyperopt._io.readers.amounts import decimal_mark
-from pyhyperopt._io.readers.contents import Contents, transposed
+from pyhyperopt._io.readers.contents import Contents
 from pyhyperopt._io.readers.request import Request, find, parsing, tidy
 
 
@@ -65,7 +65,5 @@ def read_excel(content: bytes, request: Request) -> Contents:
     header = head.get(header_row, [""] * rows.shape[1])
     cells = pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object).iloc[header_row:]
     body = layout.data_rows(cells.infer_objects(), header, request).infer_objects()
-    contents = layout.contents_of(header, body, lambda _: cells, request)
-    typed = rows[header_row:][: layout.HEAD_ROWS].ravel()
-    contents.decimal = request.decimal or decimal_mark(typed)
-    return transposed(contents, request) if request.transpose else contents
+    mark = request.decimal or decimal_mark(rows[header_row:][: layout.HEAD_ROWS].ravel())
+    return layout.contents_of(header, body, lambda _: cells, mark, request)

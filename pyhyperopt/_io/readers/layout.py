@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 
 from pyhyperopt._io.readers import totals
 from pyhyperopt._io.readers.amounts import is_number
-from pyhyperopt._io.readers.contents import Contents, column_names
+from pyhyperopt._io.readers.contents import Contents, column_names, transposed
 from pyhyperopt._io.readers.request import Request, tidy
 from pyhyperopt._util.marks import GAP_AMONG_NUMBERS
 
@@ -22,12 +21,14 @@ HEAD_ROWS, SAMPLED_COLUMNS = 60, 100
 
 
 def head_of(rows: Iterable[Sequence[Any]], request: Request) -> Head:
-    head = (
-        (number, [tidy(cell) if cell != "" else "" for cell in row])
-        for number, row in enumerate(rows, 1)
-        if number >= (request.header_row or 0) and number not in request.skip_rows
-    )
-    return dict(islice(((number, row) for number, row in head if any(row)), HEAD_ROWS))
+    head: Head = {}
+    for number, row in enumerate(rows, 1):
+        wanted = number >= (request.header_row or 0) and number not in request.skip_rows
+        if wanted and any(cells := list(map(tidy, row))):
+            head[number] = cells
+            if len(head) >= HEAD_ROWS or (len(head) > 10 and len(cells) > 10 * SAMPLED_COLUMNS):
+                break
+    return head
 
 
 def names_columns(head: Head, number: int, target: str | None = None) -> bool | None:
@@ -60,9 +61,14 @@ def find_header(head: Head, request: Request) -> int:
     filled = {number: np.flatnonzero(list(map(bool, row))) for number, row in head.items()}
     fullest = np.quantile(list(map(len, filled.values())), 0.75, method="higher")
     first, *later = (number for number in head if 2 * len(filled[number]) > fullest)
+
+    def fit(number: int) -> tuple[bool, int, int]:
+        names = set(head[number]) - {""}
+        return tidy(request.target) in names, filled[number][-1], len(names)
+
     for number in later:
-        wider = filled[number][-1] > filled[first][-1]
-        if not wider or any(map(is_number, head[number])) or not names_columns(head, number):
+        worded = not any(map(is_number, head[number])) and names_columns(head, number)
+        if not worded or fit(number) <= fit(first):
             break
         first = number
     if not request.beside and names_columns(head, first, request.target) is False:
@@ -83,7 +89,7 @@ def data_rows(body: pd.DataFrame, header: list[str], request: Request) -> pd.Dat
     blank = again = blank[numbers.loc[blank].isna().all(axis=1)].difference(skipped)
     for place in body.columns.difference(numbers.columns):
         if len(blank) or len(again):
-            cells = body[place].loc[blank.union(again)].astype(object).fillna("").map(tidy)
+            cells = body[place].loc[blank.union(again)].astype(object).map(tidy)
             blank = blank[cells[blank] == ""]
             again = again[cells[again] == (header[place] if place < len(header) else "")]
     request.left_out(again := again.difference(blank), "the header again")
@@ -96,14 +102,14 @@ def data_rows(body: pd.DataFrame, header: list[str], request: Request) -> pd.Dat
     body = body.iloc[: len(body) - len(notes)]
     if body.empty:
         raise ValueError("The file has no rows of data.")
-    request.left_out(sums := totals.summaries(body, target), "they sum up the rows above")
+    request.left_out(sums := totals.summaries(body, target, request), "totals or the like")
     return body.drop(index=sums) if sums else body
 
 
 def contents_of(
-    header: list[str], body: pd.DataFrame, written: Callable[[list[int]], Any], request: Request
+    header: list[str], body: pd.DataFrame, written: Any, mark: str | None, request: Request
 ) -> Contents:
-    """`written` gives places as the file has them."""
+    """`written` gives a list of places as the file has them, and `mark` is its decimal mark."""
     used = {
         place: name
         for place, name in enumerate(header)
@@ -124,5 +130,7 @@ def contents_of(
         places = [place_of[name] for name in wanted]
         return written(places).loc[body.index, places].set_axis(wanted, axis=1)
 
-    unread = {name for name, dtype in table.dtypes.items() if dtype.kind not in "fiumM"}
-    return Contents(table, aside=aside, unread=unread, written=as_written)
+    if ticks := [name for name, dtype in table.dtypes.items() if dtype.kind == "b"]:
+        table = table.astype(dict.fromkeys(ticks, object))
+    contents = Contents(table, aside=aside, written=as_written, decimal=mark)
+    return transposed(contents, request) if request.transpose else contents

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from unicodedata import normalize
 
+from pandas import NA
+
 from pyhyperopt._util import checks
 from pyhyperopt._util.text import listing
 
@@ -66,7 +68,11 @@ class Request:
 
 def tidy(name: Any) -> str:
     """A cell as one line of text, without stray spaces, and with one spelling of each accent."""
-    return "" if name is None else " ".join(normalize("NFC", str(name)).split())
+    return (
+        ""
+        if name is None or name is NA or name != name
+        else " ".join(normalize("NFC", str(name)).split())
+    )
 
 
 def find(argument: str, wanted: Any, names: Collection[str], what: str = "column") -> str:

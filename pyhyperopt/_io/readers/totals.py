@@ -3,26 +3,18 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pyhyperopt._io.readers.amounts import amount, decimal_mark, is_number
-from pyhyperopt._io.readers.request import tidy
+from pyhyperopt._io.readers.request import Request, tidy
 
-SURE = {
-    "sum": r".*\b(?:(?:sub)?total[es]?|sum|summe|gesamt)\b.*",
-    "mean": "mean|avg|average",
-    "std": r"std|std?\.? ?dev|standard deviation",
-    "var": "variance",
-    "median": "median",
-}
-WORDS = SURE | {"std": SURE["std"] + "|sd", "sem": "sem?", "count": "count|n"}
-WORDS |= {"min": "min(?:imum)?", "max": "max(?:imum)?"}
-WORD = re.compile(f"(?i)(?:{'|'.join(f'(?P<{name}>{word})' for name, word in WORDS.items())})[.:]?")
-SURE_WORD = re.compile(f"(?i)(?:{'|'.join(SURE.values())})[.:]?")
-LAST_ROWS, FIRST_COLUMNS, WORDED_COLUMNS = 20, 100, 5
+WORD = re.compile(  # each group is named after its method in pandas
+    r"(?i)(?:(?P<sum>.*\b(?:(?:sub)?total[es]?|sum|summe|gesamt)\b.*)|(?P<mean>mean|avg|average)"
+    r"|(?P<std>std?|sd|std?\.? ?dev|standard deviation)|(?P<var>variance)|(?P<median>median)"
+    r"|(?P<sem>sem?)|(?P<count>count|n)|(?P<min>min|minimum)|(?P<max>max|maximum))[.:]?"
+)
+LAST_ROWS, FIRST_COLUMNS = 20, 100
 
 
 def notes_below(body: pd.DataFrame, target: int | None) -> list[int]:
@@ -31,79 +23,70 @@ def notes_below(body: pd.DataFrame, target: int | None) -> list[int]:
     for row in body.index[::-1][:LAST_ROWS]:
         cells = {at: text for at, cell in body.loc[row].dropna().items() if (text := tidy(cell))}
         lone = len(cells) == 1 and (body.shape[1] > 2 or " " in max(cells.values()))
-        words = [
-            text
-            for at, text in cells.items()
-            if (lone or (target not in (None, *cells) and WORD.fullmatch(text)))
-            and not is_number(text)
-            and (body[at] == body.at[row, at]).sum() == 1
-        ]
-        if not words:
+        aimless = target is not None and target not in cells
+        places = [at for at, text in cells.items() if lone or (aimless and WORD.fullmatch(text))]
+        words = [cells[at] for at in places if (body[at] == body.at[row, at]).sum() == 1]
+        if all(map(is_number, words)):
             break
         rows.insert(0, row)
-        sure = len(rows) if lone or any(map(SURE_WORD.fullmatch, words)) else sure
+        sure = len(rows) if lone or len(words[0]) > 3 else sure  # SD is also a state
     return rows[len(rows) - sure :]
 
 
-def _numbers(cells: pd.Series) -> Any:
+def _numbers(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind in "fiu":
         return cells.astype(float)
-    codes, distinct = pd.factorize(cells.to_numpy(object))
-    mark = decimal_mark(distinct[:FIRST_COLUMNS]) or "."
-    values = [each.readings.get(mark) if each else None for each in map(amount, distinct)]
-    return pd.Series(np.array([*values, None], float)[codes], cells.index)
+    mark = decimal_mark(cells.head(FIRST_COLUMNS)) or "."
+    found = ((cell, amount(cell)) for cell in cells.dropna().unique())
+    return cells.map({cell: each.readings.get(mark) for cell, each in found if each}).astype(float)
 
 
-def _sums(stated: pd.Series, above: pd.DataFrame) -> tuple[Any, Any]:
-    """Which numbers are sums of those above, and which are far larger than all of those."""
-    above = above[stated.index]
-    return np.isclose(stated, above.sum(), 1e-3, 0), (stated.abs() > 2 * above.abs().max()).values
+def _towers(stated: pd.Series, above: pd.DataFrame) -> pd.Series:
+    return stated.abs().gt(2 * above.abs().max())
 
 
-def summaries(body: pd.DataFrame, target: int | None) -> list[int]:
+def _matches(stated: pd.Series, above: pd.DataFrame, statistic: str) -> int:
+    """How many numbers bear the statistic out, if most do or one cannot by chance; else 0."""
+    slack = 1e-3 * stated.abs() if statistic == "sum" else 0.05 * above.std()
+    near = (stated - above.agg(statistic)).abs().le(slack) & (filled := stated.abs() > 0)
+    sure = 2 * near.sum() > filled.sum() or (near & _towers(stated, above)).any()
+    return int(near.sum()) if sure else 0
+
+
+def summaries(body: pd.DataFrame, target: int | None, request: Request) -> list[int]:
     """Rows whose numbers are the sums, means or the like of those above, as their word says."""
-    cells, worded = body.iloc[:, :FIRST_COLUMNS], dict[int, Any]()
-    texts = cells.select_dtypes(exclude="number")
-    for _, column in texts.iloc[:, :WORDED_COLUMNS].items():
-        words = {
-            cell: m
-            for cell in column.dropna().unique().tolist()
-            if (m := WORD.fullmatch(tidy(cell)))
-        }
-        worded |= {row: words[cell] for row, cell in column[column.isin(words)].items()}
+    cells, worded = body.iloc[:, :FIRST_COLUMNS], dict[int, re.Match[str]]()
+    texts = cells.loc[:, [dtype.kind not in "fiu" for dtype in cells.dtypes]]
+    for _, column in texts.iloc[:, :5].items():
+        summed = column[column.astype(str).str.contains("total|sum|gesamt", case=False, na=False)]
+        for row, cell in [*summed.items(), *column.tail(LAST_ROWS).items()]:
+            worded |= {row: word} if (word := WORD.fullmatch(tidy(cell))) else {}
     numbers = cells.apply(_numbers) if worded else cells.drop(columns=texts.columns)
-    last, ending = body.index[-1], body.index[-LAST_ROWS:]
-    found: list[int] = []
-    labels: set[str] = set()  # words that some row does not bear out
+    last, ending = body.index[-1], worded.keys() & set(body.index[-LAST_ROWS:])
+    found, labels = list[int](), set[str]()  # labels are words that some row does not bear out
     for row, word in sorted(worded.items()):
-        statistic = word.lastgroup
-        if word[0] in labels or (row not in ending and len(labels) > LAST_ROWS):
-            continue
-        stated, above = numbers.loc[row], numbers.loc[: row - 1].drop(index=found)
-        stated = stated[stated.abs() > 0]
-        if statistic == "sum":
+        statistic, aimed = str(word.lastgroup), target is None or pd.notna(body.at[row, target])
+        # The tallest may well be called Max, but a row of statistics has no other label.
+        likely = statistic in ("mean", "std", "var") or len(ending) > 1 or not aimed
+        likely &= row in ending and cells.loc[row].count() <= numbers.loc[row].count() + 1
+        likely |= statistic == "sum" and (row in ending or len(labels) < LAST_ROWS)
+        if likely and word[0] not in labels:
+            above = numbers.loc[: row - 1].drop(index=found)
             parts = (above, above.loc[max(found, default=0) :])
-            tests = [_sums(stated, part) for part in parts]
-            true = any(2 * sums.sum() > len(sums) or (sums & large).any() for sums, large in tests)
-        else:
-            near = (stated - above.agg(statistic)).abs() <= 0.05 * above.std()
-            labelled = (
-                body.loc[row].count()
-                > numbers.loc[row].count() + 1 + body.shape[1] - cells.shape[1]
-            )
-            true = row in ending and not labelled and 2 * near.sum() > len(stated)
-        found += [row] * bool(true)
-        labels |= set() if true else {word[0]}
-
-    def is_proved(row: int) -> bool:  # the tallest may well be called Max
-        could_be_one = worded[row].lastgroup in ("min", "max", "median", "count")
-        alone = row - 1 not in found and row + 1 not in found
-        aimed = target is None or pd.notna(body.at[row, target])
-        return worded[row][0] not in labels and not (could_be_one and alone and aimed)
-
-    found = list(filter(is_proved, found))
-    if last not in found and len(body) > 3:
-        stated = numbers.loc[last].dropna().astype(float)
-        sums, large = _sums(stated, numbers.iloc[:-1].drop(index=found))
-        found += [last] * bool(2 * (sums & large).sum() > max(2, len(stated)))
+            if any(_matches(numbers.loc[row], part, statistic) for part in parts):
+                found.append(row)
+                continue
+        labels.add(word[0])
+    found = [row for row in found if worded[row][0] not in labels]
+    stated, near_end = numbers.iloc[-1].astype(float), numbers.iloc[-LAST_ROWS:-1]
+    if last in found or len(body) < 4 or not (towers := _towers(stated, near_end).sum()):
+        return found
+    if _matches(stated, numbers.drop(index=[*found, last]), "sum") > 1:
+        return [*found, last]
+    total = worded[last]["sum"] if last in worded and 2 * towers > stated.count() else None
+    if total and not request.categorical and total != tidy(body.loc[last].get(target)):
+        raise ValueError(
+            f"Row {last} says {total!r}, but does not sum the rows above. Pass skip_rows={last} "
+            "if it is not data, or else name that word's column, as in categorical=NAME."
+        )
     return found
