@@ -14,7 +14,8 @@ from scipy.sparse import issparse
 import pyhyperopt as ph
 
 PLAIN = "a,b,y\n1.5,2,u\n3,4.5,v\n"
-HEAD = "@relation r\n@attribute a numeric\n@attribute 'b b' real % kg\n@attribute y {u,'v, w'}\n@data\n"
+HEAD = "@relation r\n@attribute a numeric\n@attribute 'b b' real % kg\n"
+HEAD += "@attribute y {u,'v, w'}\n@data\n"
 GENES = "gene\tS1\tS2\tS3\nTP53\t1.5\t2\t3\nMAX\t4\t5\t6.5\n"
 
 
@@ -126,6 +127,7 @@ def test_a_word_far_down_a_long_column_leaves_the_rest_as_written(read):
         "who,a,b,y\nAda,1,2,5\nBo,2,9,7\nCy,9,1,6\nMax,9,9,7\n",
         "firm,a,b,y\nBP,1,2,5\nEni,2,9,7\nOMV,9,1,6\nTotal,8,3,7\n",
         "a,y\n1,u\n1,v\n1,u\n3,v\n",
+        "a,b,y\n1,2,u\n1,3,v\n1,2,u\ninf,inf,v\n",
     ],
 )
 def test_what_could_be_a_row_of_data_is_read(read, content):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from pyhyperopt._io.readers.contents import Contents, column_names
 from pyhyperopt._io.readers.dates import centuries
-from pyhyperopt._io.readers.request import Request, parsing, tidy
+from pyhyperopt._io.readers.request import Request, find, parsing, tidy
 
 QUOTED_OR_COMMENT = re.compile(
     r"""'(?<![^\s,{]')(?:[^'\\\n]|\\.)*'|"(?<![^\s,{]")(?:[^"\\\n]|\\.)*"|%(?<![^\s,}'"]%).*"""
@@ -152,7 +152,7 @@ def read_arff(content: bytes, request: Request) -> Contents:
         role.lower(): [shown(name) for name in listed.split(",")]
         for role, listed in re.findall(r"(?im)^[ \t]*@(input|output)s?\s+(.+)", header)
     }
-    contents.target = roles.get("output", names[-1:])[0]
+    contents.target = find("@outputs", roles.get("output", names[-1:])[0], names)
     aside = [name for name in names if name not in roles["input"]] if "input" in roles else []
     contents.aside = dict.fromkeys(aside, "it is not among the @inputs")
     if not np.isnan(weights).all():

@@ -22,7 +22,8 @@ def load_beside(path: Any, encoding: str, lacks_header: Callable[[Contents], boo
         found = load(request)
         return load(replace(request, header_row=0)) if lacks_header(found) else found
     except ValueError as error:  # the arguments that it goes on to name are the first file's
-        raise ValueError(f"In {request.path.name!r}: {str(error).split('. ')[0]}.") from error
+        cause = str(error).split(". ")[0].rstrip(".")
+        raise ValueError(f"In {request.path.name!r}: {cause}.") from error
 
 
 def _texts(contents: Contents, names: list[str]) -> pd.DataFrame:

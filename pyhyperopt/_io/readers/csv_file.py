@@ -15,8 +15,8 @@ import pandas as pd
 
 from pyhyperopt._io.readers import layout
 from pyhyperopt._io.readers.amounts import amount, decimal_mark
-from pyhyperopt._io.readers.contents import Contents
-from pyhyperopt._io.readers.request import Request, parsing
+from pyhyperopt._io.readers.contents import Contents, column_names
+from pyhyperopt._io.readers.request import Request, find, parsing
 
 SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 USUAL_GAPS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A"]  # for speed
@@ -114,6 +114,9 @@ def read_csv(content: bytes, request: Request) -> Contents:
     start = stream.tell()
     if below and all(len(row) == len(header) + 1 and row[-1] for row in below.values()):
         header = _completed(header, below, content.startswith(b'"', start), request)
+    if request.target is not None and not (request.transpose or request.labels):
+        # A slip need not wait for the rows.
+        find("target", request.target, column_names(dict(enumerate(header)), Request(None)))
     shown = [row[: layout.SAMPLED_COLUMNS] for row in below.values()]
     mark = request.decimal or decimal_mark(cell for row in shown for cell in row)
     grouped = sep == ";" or any(map(_may_be_grouped, zip_longest(*shown, fillvalue="")))

@@ -100,6 +100,8 @@ def data_rows(body: pd.DataFrame, header: list[str], request: Request) -> pd.Dat
     target = folded.index(wanted) if wanted and wanted in folded else None
     request.left_out(notes := totals.notes_below(body, target), "totals or notes below the table")
     body = body.iloc[: len(body) - len(notes)]
+    if body.empty and request.beside:  # its one row was taken for a header
+        return body
     if body.empty:
         raise ValueError("The file has no rows of data.")
     request.left_out(sums := totals.summaries(body, target, request), "totals or the like")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from pyhyperopt._io.readers.amounts import amount, decimal_mark, is_number
@@ -45,10 +46,12 @@ def _towers(stated: pd.Series, above: pd.DataFrame) -> pd.Series:
     return stated.abs().gt(2 * above.abs().max())
 
 
+@np.errstate(all="ignore")
 def _matches(stated: pd.Series, above: pd.DataFrame, statistic: str) -> int:
     """How many numbers bear the statistic out, if most do or one cannot by chance; else 0."""
+    filled = stated.abs().between(0, np.inf, "neither")
     slack = 1e-3 * stated.abs() if statistic == "sum" else 0.05 * above.std()
-    near = (stated - above.agg(statistic)).abs().le(slack) & (filled := stated.abs() > 0)
+    near = (stated - above.agg(statistic)).abs().le(slack) & filled
     sure = 2 * near.sum() > filled.sum() or (near & _towers(stated, above)).any()
     return int(near.sum()) if sure else 0
 
