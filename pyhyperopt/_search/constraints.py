@@ -34,7 +34,10 @@ def as_numbers(given: Any, source: str) -> Floats:
 
 
 def _as_vector(x: Any) -> Floats:
-    return np.asarray(np.hstack(list(x.values())) if isinstance(x, Mapping) else x, np.float64)
+    vector = np.hstack(list(x.values())) if isinstance(x, Mapping) else x
+    if vector.dtype.kind not in "fiub":
+        raise TypeError(f"A linear constraint needs numbers, not {x!r:.80}. Use a nonlinear one.")
+    return np.asarray(vector, np.float64)
 
 
 def _linear(matrix: Any, x: Any) -> Any:
@@ -120,7 +123,7 @@ class Rows:
         if constraints is None or isinstance(constraints, list | tuple):
             named = {f"constraints[{i}]": each for i, each in enumerate(constraints or ())}
         else:
-            named = {"constraints": constraints}
+            named = {"the constraint": constraints}
         self.constraints = [_constraint(name, each, domain.length) for name, each in named.items()]
         self.functions = [each.fn for each in self.constraints]
 

@@ -250,8 +250,8 @@ class Driver:
             return Best(constr=np.empty(0))
         if report.worst is not None:
             failure = (
-                f"No feasible point was found. The best violates "
-                f"{self.rows.name_of(report.worst)} most, by {report.violation:.3g}."
+                f"No feasible point was found. The nearest violates "
+                f"{self.rows.name_of(report.worst)} by {report.violation:.3g}, and none by more."
             )
         elif math.isnan(report.value):
             failure = f"The objective returned NaN at all {self._run.nfev} points."

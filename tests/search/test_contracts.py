@@ -1,4 +1,4 @@
-"""The nine contracts, for every algorithm in every space."""
+"""The contracts, for every algorithm in every space."""
 
 import logging
 import os
@@ -211,3 +211,30 @@ def test_nothing_global_is_touched(algo, blobs, tmp_path, monkeypatch, capfd):
     assert selection.nfev == 107
     assert state() == before
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_feasible_point_wins_and_equal_ends_are_met(algo):
+    spy = Spy(lambda x: (bowl(x), 1 - x[0]))
+    result = ph.optimize(spy, [(-5, 5)] * 2, algo, n_constraints=1, max_evals=207, seed=0)
+    assert len(spy.points) == result.nfev == 207
+    assert result.fun == min(value for value, limit in spy.values if limit <= 0)
+    circle = {"type": "eq", "fun": lambda x: x @ x - 4}
+    result = ph.optimize(bowl, [(-5, 5)] * 2, algo, constraints=circle, max_evals=900, seed=0)
+    assert (result.success, result.fun) == (True, bowl(result.x))
+    assert abs(result.x @ result.x - 4) <= 1e-4
+
+
+def test_no_point_is_paid_for_twice_and_a_finite_space_ends(algo):
+    spy = Spy(lambda order: float(order @ [3, 1, 4, 2]))
+    result = ph.optimize(spy, ph.Permutation(4), algo, seed=0)
+    assert len(set(map(tuple, spy.points))) == len(spy.points) == result.nfev == 24
+    assert (result.stop, result.fun) == ("exhausted", 10)
+
+
+def test_under_noise_the_value_comes_from_fresh_evaluations_in_the_budget(algo):
+    rng = np.random.default_rng(0)
+    spy = Spy(lambda x: bowl(x) + rng.normal())
+    result = ph.optimize(spy, BOX, algo, noisy=True, max_evals=207, seed=0)
+    assert len(spy.points) == result.nfev == 207
+    assert (spy.points[-5:] == result.x).all()
+    assert abs(result.fun - bowl(result.x)) < 5 * result.stderr < 5

@@ -335,3 +335,83 @@ def test_budget_bounds_best_and_seed_hold_in_any_box(algo, space, sides, max_eva
     assert ((bounds[:, 0] <= points) & (points <= bounds[:, 1])).all()
     assert result.fun == np.sin(result.x).sum() == min(np.sin(x).sum() for x in points)
     assert ph.optimize(lambda x: np.sin(x).sum(), box, **same).x.tolist() == result.x.tolist()
+
+
+def test_args_follow_the_point():
+    assert ph.optimize(lambda x, a, b: a - b, BOX, args=(5, 2), max_evals=3).fun == 3
+    assert ph.optimize(lambda x, a: len(a), BOX, args=[5, 2], max_evals=3).fun == 2
+    with pytest.raises(TypeError, match="takes no args"):
+        ph.optimize(ph.functions.sphere(2), args=(1,))
+
+
+def test_seed_sequences_repeat_and_their_children_differ():
+    seeds = [np.random.SeedSequence(1), np.random.SeedSequence(1)]
+    found = [ph.optimize(bowl, BOX, max_evals=5, seed=s) for s in [*seeds, *seeds[0].spawn(2)]]
+    assert (
+        found[0].fun == found[1].fun == ph.optimize(bowl, BOX, max_evals=5, seed=found[0].seed).fun
+    )
+    assert len({result.fun for result in found}) == 3
+
+
+def test_joblibs_configuration_gives_the_workers_unless_n_jobs_does():
+    from threading import current_thread, main_thread
+
+    from joblib import parallel_config
+
+    def at_home(x):
+        return current_thread() is main_thread()
+
+    with parallel_config(backend="threading", n_jobs=2):
+        assert ph.optimize(at_home, BOX, "PSO", max_evals=9, maximize=True).fun == 0
+        assert ph.optimize(at_home, BOX, "PSO", max_evals=9, n_jobs=1).fun == 1
+        assert ph.optimize(at_home, BOX, "HBO", max_evals=9).fun == 1
+
+
+@pytest.mark.parametrize(
+    "bounds", [([0, 0], [1, 1]), [(0, 0), (1, 1)], ([0, 0], [1, 5]), ([0, 0, 0], [1, 1, 1])]
+)
+def test_two_corners_are_not_taken_for_pairs(bounds):
+    with pytest.raises(ValueError, match=r"Bounds\(lower, upper\)"):
+        ph.optimize(bowl, bounds)
+    assert ph.optimize(bowl, [(0, 0), (1, 5)], max_evals=9).x[0] == 0
+
+
+@pytest.mark.parametrize("maximize", [False, True])
+def test_only_infinity_is_no_success(maximize):
+    worst = -np.inf if maximize else np.inf
+    result = ph.optimize(lambda x: worst, BOX, maximize=maximize, max_evals=9)
+    assert (result.success, "no finite value" in result.message) == (False, True)
+    assert ph.optimize(lambda x: -worst, BOX, maximize=maximize, max_evals=9).success
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_compiled_objective_that_raises_never_wins(n_jobs):
+    numba = pytest.importorskip("numba")
+
+    def fragile(x, n):
+        if x[0] > 4:
+            raise ValueError("out of range")
+        return 1 + x[0] ** 2
+
+    double, hook = ctypes.c_double, sys.unraisablehook
+    for fn in (
+        numba.cfunc("float64(CPointer(float64), intc)")(fragile),
+        ctypes.CFUNCTYPE(double, ctypes.POINTER(double), ctypes.c_int)(fragile),
+    ):
+        optimizer = ph.Optimizer(BOX, "PSO", n_jobs=n_jobs, seed=0)
+        with pytest.raises(ValueError, match="out of range"):
+            optimizer.run(fn)
+        assert not optimizer.result().fun < 1
+    assert sys.unraisablehook is hook
+
+
+def test_c_signatures_are_taken_only_if_they_can_be_called():
+    double, count = ctypes.c_double, ctypes.c_int
+    source = ctypes.CFUNCTYPE(double, ctypes.POINTER(double), count)(lambda x, n: n)
+    fn = ctypes.cast(source, ctypes.CFUNCTYPE(double))
+    fn.argtypes = np.ctypeslib.ndpointer(float), count
+    assert ph.optimize(fn, BOX, max_evals=3).fun == 3
+    for wrong in (np.ctypeslib.ndpointer(np.float32), count), (*fn.argtypes, ctypes.c_void_p):
+        fn.argtypes = wrong
+        with pytest.raises(TypeError, match="must be double f"):
+            ph.optimize(fn, BOX)

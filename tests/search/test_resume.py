@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from itertools import count
@@ -156,3 +157,44 @@ def test_a_users_estimator_is_checkpointed_on_any_cells(tmp_path):
     assert (again.seed, again.names) == (first.seed, first.names)
     with pytest.raises(ph.CheckpointError, match="data differ"):
         ph.fs.select(X.assign(text=X["text"] + "0"), np.arange(60) % 2, **same)
+
+
+@pytest.mark.parametrize(
+    "changed",
+    [
+        lambda x, level: bowl(x) + level,
+        lambda x, level: bowl(x) * (1 + level),  # the same at the best point
+        lambda x, level: bowl(x) if level else np.nan,
+    ],
+)
+def test_a_change_that_no_code_shows_is_noticed(tmp_path, monkeypatch, changed):
+    def objective(x):
+        return changed(x, float(os.environ["LEVEL"]))
+
+    monkeypatch.setenv("LEVEL", "0")
+    ph.optimize(objective, BOX, x0=[0, 0, 0], checkpoint=tmp_path / "run", **SAME)
+    monkeypatch.setenv("LEVEL", "1e-3")
+    with pytest.raises(ph.CheckpointError, match="no longer gives"):
+        ph.optimize(objective, BOX, x0=[0, 0, 0], checkpoint=tmp_path / "run", **SAME)
+
+
+def test_a_second_writer_is_refused_and_the_first_loses_nothing(tmp_path):
+    same = {"checkpoint": tmp_path / "run", "seed": 0, **SAME}
+
+    def intrude(result):
+        with pytest.raises(ph.CheckpointError, match="Another call is writing"):
+            ph.optimize(bowl, BOX, **same)
+
+    late = ph.Optimizer(BOX, **same)
+    points = late.ask()
+    first = ph.optimize(bowl, BOX, callback=intrude, **same)
+    with pytest.raises(ph.CheckpointError):
+        late.tell([bowl(x) for x in points])
+    stored = ph.read_checkpoint(tmp_path / "run")
+    assert (stored.nfev, stored.fun) == (400, first.fun)
+
+
+def test_numpy_numbers_in_a_choice_are_stored_as_numbers(tmp_path):
+    space = {"size": ph.Choice(np.array([32, 8])), "share": ph.Choice(np.float32([0.1, 2]))}
+    ph.optimize(lambda p: p["size"] + p["share"], space, checkpoint=tmp_path / "run")
+    assert ph.read_checkpoint(tmp_path / "run").x == {"size": 8, "share": float(np.float32(0.1))}
