@@ -35,7 +35,7 @@ jobs:
           name: sdist
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.13"
+          python-version: "3.14"
       - shell: bash
         run: |
           python -m pip install "cibuildwheel>=3"

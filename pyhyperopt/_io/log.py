@@ -42,7 +42,7 @@ def decode(text: bytes) -> Entry | None:
     try:
         entry = json.loads(text[9:] if prefixed else text)
         intact = isinstance(entry, dict) and (prefixed or entry.pop("crc", None) == _crc(entry))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return entry if intact else None
 

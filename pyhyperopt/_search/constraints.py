@@ -103,7 +103,7 @@ def _constraint(name: str, given: Any, length: int) -> Constraint:
     try:
         alike = np.broadcast_arrays(np.ravel(low), np.ravel(high), np.empty(size or 1))
         ends = np.array(alike[:2], np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"The ends of {name} must be numbers, or one for each value.") from None
     for low, high in ends.T:
         if not (low <= high and low < np.inf and high > -np.inf):
@@ -186,7 +186,7 @@ class Rows:
         if not self.constraints:
             return own
         rows = [
-            np.concatenate([row, *map(Constraint.values, self.constraints, answer)])
+            np.concatenate([row, *map(Constraint.values, self.constraints, answer, strict=False)])
             for row, answer in zip(own, answers, strict=True)
         ]
         return np.array(rows)

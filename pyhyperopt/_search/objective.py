@@ -116,7 +116,7 @@ class Evaluator:
         if n_parts == 1 and self.workers.count == 1:
             return self.rows_of(points, self.task(points))
         parts = np.array_split(points, n_parts)
-        return np.concatenate(list(map(self.rows_of, parts, self.workers.map(parts))))
+        return np.concatenate(list(map(self.rows_of, parts, self.workers.map(parts), strict=False)))
 
     def for_library(self) -> core.Objective:
         fn, domain, rows = self.task.fn, self.task.domain, self.rows

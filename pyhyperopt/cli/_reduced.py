@@ -94,7 +94,7 @@ def _as_xlsx(table: pd.DataFrame, data: Dataset, carried: list[str]) -> bytes:
         numbers[name] = _carried_numbers(table[name])
     sheet.append(list(map(cell, table.columns)))
     for row in zip(table.astype(object).to_numpy(), numbers.to_numpy(), strict=True):
-        sheet.append([cell(value) for value in map(_sheet_value, *row)])
+        sheet.append([cell(value) for value in map(_sheet_value, *row, strict=False)])
     book.save(content := io.BytesIO())
     return content.getvalue()
 

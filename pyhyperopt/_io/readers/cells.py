@@ -77,7 +77,7 @@ def read(cells: pd.Series, contents: Contents, request: Request) -> Any:
     """Works on the distinct cells. The index of `cells` is the file's row numbers."""
     try:
         codes, distinct = pd.factorize(cells)
-    except (TypeError, NotImplementedError):
+    except TypeError, NotImplementedError:
         raise ValueError(f"{cells.name!r} holds lists. Pass ignore={cells.name!r}.") from None
     distinct = np.asarray(distinct, object)
     shown = distinct[:: len(distinct) // SAMPLED_CELLS + 1]

@@ -146,7 +146,7 @@ def read_csv(content: bytes, request: Request) -> Contents:
         try:
             with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
                 body = parse(width, USUAL_GAPS, low_memory=width <= layout.SAMPLED_COLUMNS)
-        except (pd.errors.DtypeWarning, pd.errors.ParserError):
+        except pd.errors.DtypeWarning, pd.errors.ParserError:
             # Text far down a column, or a long row, to be named below unless it is not data.
             body = parse(width := max(width, lengths().max()), USUAL_GAPS, low_memory=False)
     if quoted := quote.encode() in content:

@@ -45,7 +45,7 @@ class Request:
         try:
             if self.encoding != "utf-8" or not content.isascii():
                 content = content.decode(self.encoding).removeprefix("\ufeff").encode()
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise ValueError(
                 f"{self.path.name!r} is not {self.encoding} text. Name its encoding, such as "
                 "encoding='cp1252' (Excel on Windows) or encoding='utf-16', or save it as UTF-8."
@@ -89,7 +89,7 @@ def parsing(kind: str, extra: str = "") -> Iterator[None]:
     """Libraries meet a damaged file with all sorts of exceptions, and Rust's with a panic."""
     try:
         yield
-    except (MemoryError, KeyboardInterrupt, SystemExit):
+    except MemoryError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:
         if extra and isinstance(error, ImportError):
