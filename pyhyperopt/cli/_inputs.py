@@ -10,8 +10,8 @@ from typing import Any
 import pandas as pd
 
 from pyhyperopt._io.readers import Dataset, cells, read_table
-from pyhyperopt._io.readers.amounts import amount
-from pyhyperopt._io.readers.beside import load_beside
+from pyhyperopt._io.readers.cells import amount
+from pyhyperopt._io.readers.formats import load_beside
 from pyhyperopt._io.readers.request import Request, find
 from pyhyperopt._util.text import listing
 from pyhyperopt.cli._parser import READING, SEARCHING
@@ -54,7 +54,7 @@ def costs(arguments: Namespace, data: Dataset) -> dict[str, float] | None:
         if len(file.names) != 2:
             raise ValueError(f"costs={arguments.costs!r} must have two columns: name and cost.")
         column = file.table.iloc[:, 1]
-        if cells.is_text(column.dtype):
+        if pd.api.types.is_string_dtype(column.dtype):
             column = pd.Series(cells.read(column, file, Request(arguments.costs)))
         if column.dtype.kind not in "fiu" or column.isna().any():
             raise ValueError(f"costs={arguments.costs!r} needs a number for each name.")

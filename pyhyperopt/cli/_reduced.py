@@ -14,7 +14,7 @@ import pandas as pd
 
 from pyhyperopt._io.atomic import write_atomically
 from pyhyperopt._io.readers import Dataset
-from pyhyperopt._io.readers.amounts import amount, is_number
+from pyhyperopt._io.readers.cells import amount, is_number
 from pyhyperopt._report.tables import inert
 from pyhyperopt._util.marks import GAP_AMONG_NUMBERS
 from pyhyperopt.cli._paths import TABLES

@@ -3,6 +3,7 @@ import gzip
 import lzma
 import sys
 import zipfile
+from compression import zstd
 from datetime import date
 
 import numpy as np
@@ -16,6 +17,7 @@ import pyhyperopt as ph
 PLAIN = "a,b,y\n1.5,2,u\n3,4.5,v\n"
 HEAD = "@relation r\n@attribute a numeric\n@attribute 'b b' real % kg\n"
 HEAD += "@attribute y {u,'v, w'}\n@data\n"
+PACKERS = {"gz": gzip, "bz2": bz2, "xz": lzma, "zst": zstd}
 GENES = "gene\tS1\tS2\tS3\nTP53\t1.5\t2\t3\nMAX\t4\t5\t6.5\n"
 
 
@@ -42,7 +44,7 @@ def column(read, cells, **options):
     return read("a;y\n" + rows, "t.csv", "y", **options).X["a"].tolist()
 
 
-@pytest.mark.parametrize(("ending", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+@pytest.mark.parametrize(("ending", "module"), PACKERS.items())
 def test_packed_files(read, ending, module):
     packed = module.compress(PLAIN.encode())
     assert values(read(packed, f"t.csv.{ending}", "y")) == [[1.5, 2], [3, 4.5]]
@@ -243,6 +245,14 @@ def test_a_bad_arff_row_is_named(read, row):
         read(HEAD + f"1,2,u\n{row}\n", "t.arff")
 
 
+def test_arff_names_end_at_any_space(read):
+    assert read(HEAD.replace(" a ", "\xa0 rain\xa0 ") + "1,2,u\n", "t.arff").columns[0] == "rain"
+
+
+def test_repeated_names_are_numbered(read):
+    assert read("a,a (2),a,a,y\n1,2,3,4,u\n", "t.csv", "y").columns[::3] == ["a", "a (3)"]
+
+
 def test_keel(read):
     head = (
         "@relation r\n@attribute y{u, v v}\n@attribute a real[1,3]\n@attribute id integer [1, 2]\n"
@@ -357,6 +367,12 @@ def test_a_missing_extra_is_named(read, monkeypatch, module, extra):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ImportError, match=rf"pip install 'pyhyperopt\[{extra}\]'"):
         read("MATLAB 7.3", f"t.{extra}")
+
+
+def test_mat_73_can_be_read_without_the_extra_by_saving_it_again(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pymatreader", None)
+    with pytest.raises(ImportError, match=r"'-v7', or on Python 3\.14"):
+        read("MATLAB 7.3", "t.mat")
 
 
 def test_mat_73(tmp_path):

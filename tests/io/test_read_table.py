@@ -66,6 +66,7 @@ def test_csv_as_people_save_it(tmp_path, way):
         (changed("oops"), "'oops' in row 6"),
         (changed("5 kg"), "'5 kg' in row 6"),
         (changed("1,2"), "Row 6 has 5 cells"),
+        ("a,b,y\n1,2,u,4\n3,4,v\n5,6,u\n", "Row 2 has 4 cells"),
         (text(rows=[*ROWS[:4], ROWS[4][:3], *ROWS[5:]]), "Row 6 has 3 cells"),
         (text(header=()), "header_row=0"),
         (text(header=("a", "y", "c", "y")), "Several columns"),
@@ -153,9 +154,17 @@ def test_published_files(shared, name, shape):
     assert ph.read_table(shared / "samples" / name).X.shape == shape
 
 
-def test_a_label_in_two_spellings_is_pointed_out(tmp_path):
-    data = read(tmp_path, text().replace("yes", "Yes", 1), target="Y")
-    assert data.notes == ["In 'y', 'Yes' and 'yes' count as different labels."]
+@pytest.mark.parametrize("slip", ["Yes", "YES", "yes.", "\uff59\uff45\uff53"])
+def test_a_label_in_two_spellings_is_one_label(tmp_path, slip):
+    data = read(tmp_path, content := text().replace("yes", slip, 1), target="Y")
+    assert_clean(data)
+    assert data.notes == [f"In 'y', read {slip!r} as 'yes'."]
+    assert slip in set(read(tmp_path, content, categorical="y").y)
+
+
+@pytest.mark.parametrize("labels", [["AA", "Aa", "aa"], ["AABB", "AaBb", "aabb"], ["a", "A"]])
+def test_case_that_has_a_meaning_is_kept(tmp_path, labels):
+    assert list(read(tmp_path, "a,y\n" + "".join(f"1,{each}\n" for each in labels)).y) == labels
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,110 @@
 """`read_table`: a file as features, a target and groups."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
-from pyhyperopt._io.readers.beside import with_labels
-from pyhyperopt._io.readers.dataset import Dataset as Dataset
-from pyhyperopt._io.readers.dataset import assemble
-from pyhyperopt._io.readers.formats import load
-from pyhyperopt._io.readers.request import Request
-from pyhyperopt._util import checks
+import numpy as np
+import pandas as pd
+
+from pyhyperopt._io.readers import cells, formats
+from pyhyperopt._io.readers.request import Contents, Request, find
+from pyhyperopt._util.text import wrapped
 
 
-def _listed(given: Any) -> list[Any]:
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(given)
-    return [] if given is None else [given]
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """A file's contents, ready for ``fs.select(data.X, data.y, groups=data.groups)``.
+
+    Attributes
+    ----------
+    X : DataFrame, or a sparse matrix if the file holds one
+        Numbers, dates and categories, indexed by the file's row numbers. Gaps are NaN.
+    y, groups, weights : Series or None
+        Pass `weights` on as ``sample_weight``.
+    columns, all_columns : list of str
+        The names of the columns of `X`, and of all the file's columns.
+    notes : list of str
+        Every row and column that was left out, and why.
+    as_written : callable
+        From a list of names to those columns as the file spells them, rows without a target too.
+    separator : "," or ";"
+        The one that suits a CSV file of those cells.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, pyhyperopt as ph
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "sales.csv")
+    >>> _ = path.write_text("price,sold\\n$1.50,yes\\n$2.00,\\n$0.75,no\\n")
+    >>> (data := ph.read_table(path, "sold"))
+    2 rows and 1 columns, to predict 'sold'.
+    Read 'price' as numbers, given in '$'.
+    Left out row 3: no value for 'sold'.
+    >>> data.as_written(["price"])["price"].tolist()
+    ['$1.50', '$2.00', '$0.75']
+    """
+
+    X: Any
+    y: Any
+    groups: Any
+    columns: list[str]
+    all_columns: list[str]
+    notes: list[str]
+    as_written: Callable[[list[str]], pd.DataFrame]
+    separator: str = ","
+    weights: Any = None
+
+    def __repr__(self) -> str:
+        target = "" if self.y is None else f", to predict {self.y.name!r}"
+        shape = f"{self.X.shape[0]:,} rows and {len(self.columns):,} columns{target}."
+        return wrapped([shape, *self.notes])
+
+
+def _read(contents: Contents, used: list[str], labelled: set[Any], request: Request) -> Any:
+    table, read = contents.columns(used), {}
+    if names := [name for name in used if name in labelled]:
+        for name, column in contents.as_written(names).items():
+            read[name] = cells.labels(column, request, as_given=name in request.categorical)
+    for name, column in table.loc[:, list(map(pd.api.types.is_string_dtype, table.dtypes))].items():
+        read[name] = read[name] if name in read else cells.read(column, contents, request)
+    table = pd.concat([table.drop(columns=list(read)), pd.DataFrame(read, table.index)], axis=1)
+    numbers = pd.to_numeric([mark.replace(",", ".") for mark in request.missing], errors="coerce")
+    return table.mask(table.isin([*request.missing, *numbers])) if request.missing else table
+
+
+def _assemble(contents: Contents, request: Request) -> Dataset:
+    wanted = {role: getattr(request, role) for role in ("target", "group", "sample_weight")}
+    found = (None if e is None else find(role, e, contents.names) for role, e in wanted.items())
+    target, group, weight = next(found) or contents.target, *found
+    if len(set(roles := [name for name in (target, group, weight) if name])) < len(roles):
+        raise ValueError("The target, the group and the weight must be different columns.")
+    taken = {*roles, *(find("ignore", name, contents.names) for name in request.ignore)}
+    aside = {name: why for name, why in contents.aside.items() if name not in taken}
+    request.notes += [f"Left out {name!r}: {why}." for name, why in aside.items() if why]
+    if not (features := [name for name in contents.names if not (name in taken or name in aside)]):
+        raise ValueError("The file has no column left to choose from.")
+    request.categorical = {find("categorical", e, contents.names) for e in request.categorical}
+    labelled = {group, *request.categorical}
+    sparse = {*features} <= {*contents.sparse_names} - labelled and not request.missing
+    table = _read(contents, roles if sparse else features + roles, labelled, request)
+    known = table[[target] if target else []].notna().all(axis=1).to_numpy()
+    if not known.any():
+        raise ValueError(f"The target {target!r} has no value in any row.")
+    request.left_out(table.index[~known], f"no value for {target!r}")
+    table = table if known.all() else table[known]
+    y, groups, weights = (table.get(name) for name in (target, group, weight))
+    if groups is not None and (gaps := groups.isna()).any():
+        cause = f"The group {group!r} is empty in {gaps.sum():,} row(s), first in {gaps.idxmax()}."
+        raise ValueError(f"{cause} Fill it in: an unknown group could leak across a split.")
+    if weights is not None:
+        weights = pd.to_numeric(weights.astype(object), errors="coerce").astype(float)
+        if (bad := ~weights.between(0, np.inf, "left")).any():
+            raise ValueError(f"The weight {weight!r} in row {bad.idxmax()} must be 0 or more.")
+    X = contents.sparse_block(features)[np.flatnonzero(known)] if sparse else table[features]
+    separator = "," if contents.point_is_usual and contents.decimal != "," else ";"
+    names, written = contents.names, contents.as_written
+    return Dataset(X, y, groups, features, names, request.notes, written, separator, weights)
 
 
 def read_table(
@@ -43,37 +129,26 @@ def read_table(
     transpose: bool = False,
     labels: str | os.PathLike[str] | None = None,
 ) -> Dataset:
-    """Read a table from a file, which may be packed (gz, bz2, xz, zip). No pickle is ever loaded.
+    """Read a table from a file, which may be packed (gz, bz2, xz, zst, zip). No pickle is loaded.
 
     What the file leaves in doubt raises a ValueError that names the argument to pass.
 
     Parameters
     ----------
     path : str or path
-    target : str, optional
-        The column, or MAT or NPZ variable, to predict. Rows without a value in it are left out.
-        CSV, Excel and Parquet files have no usual one, so by default their ``y`` is None.
-    group, sample_weight : str, optional
-        The columns that say which rows belong together, and how much each counts.
-    ignore : names, optional
-        Columns to leave out.
-    categorical : names, optional
-        Columns that hold labels, however they look. Only an empty cell in them is a gap.
+    target, group, sample_weight : str, optional
+        The columns, or MAT or NPZ variables, that hold what to predict, which rows belong
+        together, and how much each counts. CSV, Excel and Parquet files have no usual target.
+    ignore, categorical : names, optional
+        Columns to leave out, and columns whose cells are labels just as they are spelt.
     missing : words, optional
         More marks for a gap, beside "?", "NA", "n/a" and the like.
     format : str, optional
         "csv", "xlsx", "xls", "parquet", "arff", "keel", "mat", "npz", "libsvm" or "libopf".
-        By default from the file's name.
-    encoding : str
-        Of CSV, ARFF and KEEL files.
-    sep, decimal : str, optional
-        The mark between cells, and "." or ",". By default from the file's first rows.
-    date_order : "dmy" or "mdy", optional
-        For dates such as 01/02/2024, where no other in the column shows it.
-    header_row : int, optional
-        The row of column names, counted from 1 as in a spreadsheet; 0 if there is none.
-    skip_rows : ints, optional
-        Rows to leave out, counted in the same way.
+    encoding, sep, decimal, date_order : str, optional
+        Of text: its encoding, the mark between cells, "." or ",", and "dmy" or "mdy".
+    header_row, skip_rows : ints, optional
+        The row of names (0 if there is none) and rows to leave out, counted from 1.
     pad_rows : bool
         Take a CSV row with too few cells to end in gaps.
     sheet, matrix : str, optional
@@ -81,8 +156,7 @@ def read_table(
     transpose : bool
         The file has a row for each feature, such as a gene, and a column for each sample.
     labels : str or path, optional
-        A second file that holds the target, and perhaps the group and the weights. Its rows are
-        paired with the samples by their names, or by order if there are none.
+        A second file with the target, group or weights; paired by name, or by order if it has none.
 
     Returns
     -------
@@ -99,25 +173,8 @@ def read_table(
     ([1.5, 0.25], ['normal', 'tumour'])
     """
     request = Request(
-        path=Path(path).expanduser(),
-        target=target,
-        group=group,
-        sample_weight=sample_weight,
-        ignore=_listed(ignore),
-        categorical=_listed(categorical),
-        missing={str(mark).strip() for mark in _listed(missing)},
-        format=format,
-        encoding=encoding,
-        sep=sep,
-        decimal=checks.one_of("decimal", decimal, (".", ",", None)),
-        date_order=checks.one_of("date_order", date_order, ("dmy", "mdy", None)),
-        header_row=None if header_row is None else checks.whole("header_row", header_row, 0),
-        skip_rows=[checks.whole("skip_rows", row) for row in _listed(skip_rows)],
-        pad_rows=checks.flag("pad_rows", pad_rows),
-        sheet=sheet,
-        matrix=matrix,
-        transpose=checks.flag("transpose", transpose),
-        labels=labels,
-    )
-    contents = load(request)
-    return assemble(contents if labels is None else with_labels(contents, request), request)
+        path, target, group, sample_weight, ignore, categorical, missing, format, encoding, sep,
+        decimal, date_order, header_row, skip_rows, pad_rows, sheet, matrix, transpose, labels,
+    )  # fmt: skip
+    contents = formats.load(request)
+    return _assemble(formats.with_labels(contents, request) if labels else contents, request)

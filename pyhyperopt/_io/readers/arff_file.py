@@ -1,64 +1,40 @@
 """Weka's ARFF files, dense or sparse, and KEEL's. Their rows are made plain CSV for pandas."""
 
-from __future__ import annotations
-
 import io
 import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
-from pyhyperopt._io.readers.contents import Contents, column_names
-from pyhyperopt._io.readers.dates import centuries
-from pyhyperopt._io.readers.request import Request, find, parsing, tidy
+from pyhyperopt._io.readers.cells import with_centuries
+from pyhyperopt._io.readers.request import Contents, Request, column_names, find, parsing, tidy
 
 QUOTED_OR_COMMENT = re.compile(
     r"""'(?<![^\s,{]')(?:[^'\\\n]|\\.)*'|"(?<![^\s,{]")(?:[^"\\\n]|\\.)*"|%(?<![^\s,}'"]%).*"""
 )
-ATTRIBUTE = re.compile(r"(?im)^[ \t]*@attribute\s+([^\s{]+)[ \t]*(\{[^}]*\}|[a-z]+)[ \t]*(.*)")
-WEIGHT = re.compile(r"(.*?[^\s,])[\s,]*\{\s*([-+.\de]+)\s*\}")
+ATTRIBUTE = re.compile(r"(?im)^\s*@attribute\s+([^\s{]++)\s*(\{[^}]*\}|[a-z]+)(.*)")
+WEIGHT = re.compile(r"(.*?[^\s,])[\s,]*\{\s*(\d*\.?\d+(?:[eE][-+]?\d+)?)\s*\}")
 NUMERIC, GAPS = ("numeric", "real", "integer"), ["", "?", "<null>"]
-JAVA_FIELDS = (
-    "yyyy=Y yy=y y=Y MMMM=B MMM=b M=m d=d H=H h=I m=M s=S S=f a=p Z=z X=z z=Z EEEE=A E=a D=j"
-)
-FIELDS = dict(pair.split("=") for pair in JAVA_FIELDS.split())
-
-
-class Quotes(dict[str, str]):
-    """Stands a plain token in for each quoted text, so that the rest can be split anywhere."""
-
-    def hide(self, match: re.Match[str]) -> str:
-        if match[0][0] == "%":
-            return ""
-        return self.setdefault(match[0], f"\x01{len(self)}")
-
-    def texts(self) -> dict[str, str]:
-        plain = {token: re.sub(r"\\[nrt]", " ", text[1:-1]) for text, token in self.items()}
-        return {token: re.sub(r"\\(.)", r"\1", text) for token, text in plain.items()}
+JAVA = "yyyy=Y yy=y y=Y MMMM=B MMM=b M=m d=d H=H h=I m=M s=S S=f a=p Z=z X=z z=Z EEEE=A E=a D=j"
+FIELDS = dict(pair.split("=") for pair in JAVA.split())
 
 
 def _dates(cells: pd.Series, pattern: str, request: Request) -> pd.Series:
-    def field(run: re.Match[str]) -> str:
-        return run[2] or "%" + FIELDS.get(run[0], FIELDS.get(run[1], run[1]))
-
-    layout = re.sub(r"([a-zA-Z])\1*|'([^']+)'", field, pattern)
+    runs = re.compile(r"([a-zA-Z])\1*|'([^']+)'")  # of one letter, or quoted
+    layout = runs.sub(lambda m: m[2] or "%" + FIELDS.get(m[0], FIELDS.get(m[1], m[1])), pattern)
     moments = pd.to_datetime(cells, format=layout, errors="coerce", utc=True).dt.tz_localize(None)
-    if "%y" in layout and moments.notna().any():
-        full = centuries(set(moments.dropna().dt.year % 100), str(cells.name), request)
-        return moments.map(lambda day: day.replace(year=full[day.year % 100]), na_action="ignore")
-    return moments
+    return with_centuries(moments, request).reindex(cells.index) if "%y" in layout else moments
 
 
 def _dense(lines: list[str], kinds: list[str]) -> pd.DataFrame:
     for row, line in enumerate(lines):
-        if line.count(",") != len(kinds) - 1:  # a comma at the end, or spaces between values
+        if line.count(",") != (width := len(kinds)) - 1:  # a last comma, or spaces between values
             cells = line.rstrip(",").split(",")
-            cells = cells if len(cells) == len(kinds) else line.replace(",", " ").split()
-            if len(cells) != len(kinds):
-                raise ValueError(
-                    f"Row {row + 1} of the data has {len(cells)} values, not {len(kinds)}."
-                )
+            cells = cells if len(cells) == width else line.replace(",", " ").split()
+            if len(cells) != width:
+                raise ValueError(f"Row {row + 1} of the data has {len(cells)} values, not {width}.")
             lines[row] = ",".join(cells)
     texts = {place: object for place, kind in enumerate(kinds) if kind not in NUMERIC}
     return pd.read_csv(
@@ -67,31 +43,31 @@ def _dense(lines: list[str], kinds: list[str]) -> pd.DataFrame:
     ).copy()  # fmt: skip
 
 
+@parsing("sparse ARFF")
 def _sparse(lines: list[str], omitted: dict[int, Any], width: int) -> tuple[Any, pd.DataFrame]:
     """A matrix of all places, and a frame of those in `omitted`, which are not numbers."""
-    from scipy.sparse import csr_matrix
-
-    with parsing("sparse ARFF"):
-        cells = [line[1 : line.index("}")].replace(",", " ").split() for line in lines]
-        rows = np.repeat(np.arange(len(lines)), [len(row) // 2 for row in cells])
-        places = np.array([place for row in cells for place in row[::2]], object).astype(int)
-        values = np.array([value for row in cells for value in row[1::2]], object)
-        values[values == "?"] = np.nan
-        table = np.full((len(lines), len(omitted)), np.array(list(omitted.values()), object))
-        text = (inside := pd.Index(list(omitted)).get_indexer(places)) >= 0
-        table[rows[text], inside[text]] = values[text]
-        entries = values[~text].astype(float), (rows[~text], places[~text])
-        return csr_matrix(entries, (len(lines), width)), pd.DataFrame(
-            table, None, list(omitted), object
-        )
+    cells = [line[1 : line.index("}")].replace(",", " ").split() for line in lines]
+    rows = np.repeat(np.arange(len(lines)), [len(row) // 2 for row in cells])
+    places, values = np.array([cell for row in cells for cell in row], object).reshape(-1, 2).T
+    values[values == "?"], places = np.nan, places.astype(int)
+    table = np.full((len(lines), len(omitted)), np.array(list(omitted.values()), object))
+    text = (inside := pd.Index(list(omitted)).get_indexer(places)) >= 0
+    table[rows[text], inside[text]] = values[text]
+    entries = values[~text].astype(float), (rows[~text], places[~text])
+    matrix = scipy.sparse.csr_matrix(entries, (len(lines), width))
+    return matrix, pd.DataFrame(table, None, list(omitted), object)
 
 
 def read_arff(content: bytes, request: Request) -> Contents:
-    text = QUOTED_OR_COMMENT.sub((quotes := Quotes()).hide, request.utf8(content).decode())
+    tokens: dict[str, str] = {}  # stand in for quoted texts, so that the rest splits anywhere
+    text = QUOTED_OR_COMMENT.sub(
+        lambda match: "" if match[0][0] == "%" else tokens.setdefault(match[0], f"\1{len(tokens)}"),
+        request.utf8(content).decode(),
+    )
+    hidden = {tokens[each]: re.sub(r"\\(\W)", r"\1", each[1:-1]) for each in tokens}
     header, *data = re.split(r"(?im)^[ \t]*@data\b", text, maxsplit=1)
     lines = list(filter(None, map(str.strip, "".join(data).split("\n"))))
-    declared, hidden = ATTRIBUTE.findall(header), quotes.texts()
-    if not (declared and lines):
+    if not ((declared := ATTRIBUTE.findall(header)) and lines):
         raise ValueError("The file has no @attribute or no rows. If it is not ARFF, pass format=.")
 
     def shown(cell: Any) -> str:
@@ -101,62 +77,43 @@ def read_arff(content: bytes, request: Request) -> Contents:
     kinds = [kind if kind[0] == "{" else kind.lower() for _, kind, _ in declared]
     if "relational" in kinds:
         raise ValueError(f"{names[kinds.index('relational')]!r} is relational. Flatten it first.")
-    levels = {
-        place: list(map(shown, kind[1:-1].split("," if "," in kind else None)))
-        for place, kind in enumerate(kinds)
-        if kind[0] == "{"
-    }
-    weights = np.full(len(lines), np.nan)
+    listed = {at: kind[1:-1] for at, kind in enumerate(kinds) if kind[0] == "{"}
+    levels = {at: [*map(shown, s.split("," if "," in s else None))] for at, s in listed.items()}
+    weights, contents = pd.Series(np.nan, range(1, len(lines) + 1)), Contents(pd.DataFrame())
     for row, line in enumerate(lines):
         if line[-1] == "}" and (weighted := WEIGHT.fullmatch(line)):
-            lines[row], weights[row] = weighted[1], pd.to_numeric(weighted[2], errors="coerce")
-    contents = Contents(pd.DataFrame(), names[-1])
-    if lines[0][0] == "{":
-        # An omitted label is the first level. Features of 0 and 1 stay in the matrix.
-        plain = [
-            at
-            for at in range(len(kinds) - 1)
-            if kinds[at] in NUMERIC or levels.get(at) == ["0", "1"]
-        ]
-        plain += [len(kinds) - 1] * (kinds[-1] in NUMERIC)
+            lines[row], weights.iat[row] = weighted[1], float(weighted[2])
+    if lines[0][0] == "{":  # an omitted label is the first level; features of 0 and 1 stay sparse
+        ticks = {at for at in levels if levels[at] == ["0", "1"] and at < len(kinds) - 1}
+        plain = sorted({at for at, kind in enumerate(kinds) if kind in NUMERIC} | ticks)
         omitted = {at: levels.get(at, [None])[0] for at in sorted({*range(len(kinds))} - {*plain})}
         matrix, table = _sparse(lines, omitted, len(kinds))
         contents.sparse, contents.sparse_names = matrix[:, plain], [names[at] for at in plain]
     else:
         table = _dense(lines, kinds)
-    table.index, read = range(1, len(lines) + 1), {}
-    for place in table.select_dtypes(exclude="number"):
-        codes, distinct = pd.factorize(table[place].to_numpy(object))
-        texts = [None if str(cell).strip() in GAPS else shown(cell) for cell in distinct]
-        texts = [None if text in request.missing else text for text in texts]
-        cells = pd.Series(
-            np.array([*texts, None], object)[codes], table.index, object, names[place]
-        )
-        if place in levels:
-            read[place] = cells.where(cells.isin(levels[place])).astype("category")
-        elif kinds[place] in NUMERIC:
-            read[place] = pd.to_numeric(cells, errors="coerce").astype(float)
-        elif kinds[place] == "date" and (pattern := shown(declared[place][2])):
-            read[place] = _dates(cells, pattern, request)
-        else:
-            read[place] = cells
-        if (lost := read[place].isna() & cells.notna()).any():
-            raise ValueError(
-                f"{cells[lost.idxmax()]!r:.60} in row {lost.idxmax()} of the data "
-                f"does not fit the declaration of {cells.name!r}. Correct it, or pass missing=."
-            )
-    places = table.columns
-    table = pd.concat([table.drop(columns=list(read)), pd.DataFrame(read, table.index)], axis=1)
-    contents.table = table[places].set_axis([names[place] for place in places], axis=1)
-    roles = {
-        role.lower(): [shown(name) for name in listed.split(",")]
-        for role, listed in re.findall(r"(?im)^[ \t]*@(input|output)s?\s+(.+)", header)
-    }
+    table.index = weights.index
+    for at in table.select_dtypes(exclude="number"):
+        spelt = {each: shown(each) for each in table[at].unique() if tidy(each) not in GAPS}
+        cells = table[at].map(spelt).rename(names[at])
+        read = cells = cells.mask(cells.isin(request.missing))
+        if at in levels:
+            read = cells.where(cells.isin(levels[at])).astype("category")
+        elif kinds[at] in NUMERIC:
+            read = pd.to_numeric(cells, errors="coerce").astype(float)
+        elif kinds[at] == "date" and (pattern := shown(declared[at][2])):
+            read = _dates(cells, pattern, request)
+        for row, cell in cells[read.isna()].dropna().items():
+            cause = f"{cell!r:.60} in row {row} of the data does not fit the declaration"
+            raise ValueError(f"{cause} of {names[at]!r}. Correct it, or pass missing=.")
+        table[at] = read
+    contents.table = table.rename(columns=names.__getitem__)
+    stated = re.findall(r"(?im)^[ \t]*@(input|output)s?\s+(.+)", header)
+    roles = {role.lower(): list(map(shown, given.split(","))) for role, given in stated}
     contents.target = find("@outputs", roles.get("output", names[-1:])[0], names)
-    aside = [name for name in names if name not in roles["input"]] if "input" in roles else []
-    contents.aside = dict.fromkeys(aside, "it is not among the @inputs")
-    if not np.isnan(weights).all():
-        contents.weights = name = "{weight}"
-        contents.table[name], contents.aside[name] = np.nan_to_num(weights, nan=1), ""
+    inputs = set(roles.get("input", names))
+    contents.aside = {name: "it is not among the @inputs" for name in names if name not in inputs}
+    if weights.notna().any():
+        contents.table["{weight}"], contents.aside["{weight}"] = weights.fillna(1), ""
+        request.sample_weight = request.sample_weight or "{weight}"
         request.notes.append("The rows have weights, which are 1 where the file gives none.")
     return contents

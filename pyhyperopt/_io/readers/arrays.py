@@ -1,28 +1,27 @@
 """Files that declare their types: Parquet, and matrices with vectors beside them."""
 
-from __future__ import annotations
-
 import io
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pyhyperopt._io.readers.contents import Contents, column_names, transposed
-from pyhyperopt._io.readers.request import Request, find, parsing, tidy
+from pyhyperopt._data.table import MAX_FEATURES
+from pyhyperopt._io.readers.request import Contents, Request, column_names, find, parsing, tidy
 
 USUAL_MATRICES = ("x", "data", "fea", "features")
 USUAL_TARGETS = ("y", "target", "label", "labels", "gnd", "class")
 USUAL_NAMES = ("feature_names", "columns", "names")
+FOR_MAT_73 = "In MATLAB, save it with '-v7', or on Python 3.14 run: pip install 'pyhyperopt[mat]'"
 
 
 def _contents(matrix: Any, names: list[str], vectors: dict[str, Any], usual: Any) -> Contents:
-    rows = pd.RangeIndex(1, matrix.shape[0] + 1)
-    table, aside = pd.DataFrame(vectors, rows), dict.fromkeys(vectors, "")
-    if isinstance(matrix, np.ndarray):
-        table = pd.concat([pd.DataFrame(matrix, rows, names, copy=False), table], axis=1)
-        return Contents(table, usual, aside=aside)
-    return Contents(table, usual, aside=aside, sparse=matrix.tocsr(), sparse_names=names)
+    table, aside = pd.DataFrame(vectors, range(1, matrix.shape[0] + 1)), dict.fromkeys(vectors, "")
+    if not isinstance(matrix, np.ndarray):
+        return Contents(table, usual, aside=aside, sparse=matrix.tocsr(), sparse_names=names)
+    features = pd.DataFrame(matrix, table.index, names, copy=False)
+    return Contents(pd.concat([features, table], axis=1), usual, aside=aside)
 
 
 def _usual(names: list[str], usual: tuple[str, ...]) -> str | None:
@@ -39,17 +38,10 @@ def _vector(array: Any) -> Any:
 
 def _from_variables(variables: dict[str, Any], first: int, request: Request) -> Contents:
     """Columns without names count from `first`."""
-    variables = {
-        name: each if each.dtype.isnative else each.astype(each.dtype.newbyteorder("="))
-        for name, each in variables.items()
-    }
+    variables = {k: v.astype(v.dtype.newbyteorder("="), copy=False) for k, v in variables.items()}
     shapes = ", ".join(f"{name!r} {array.shape}" for name, array in variables.items()) or "nothing"
-    matrices = [
-        name
-        for name, array in variables.items()
-        if array.ndim == 2 and min(array.shape) > 1 and array.dtype.kind in "fiub"
-    ]
-    if not matrices:
+    numeric = {name: each.shape for name, each in variables.items() if each.dtype.kind in "fiub"}
+    if not (matrices := [name for name, e in numeric.items() if len(e) == 2 and min(e) > 1]):
         raise ValueError(f"The file has no 2-D matrix of numbers. It holds {shapes}.")
     if (chosen := request.matrix or _usual(matrices, USUAL_MATRICES)) is None:
         raise ValueError(f"The file holds {shapes}. Name the features: matrix={matrices[0]!r}.")
@@ -66,28 +58,19 @@ def _from_variables(variables: dict[str, Any], first: int, request: Request) -> 
     vectors = {name: each for name, each in vectors_of(n_rows).items() if name not in names}
     for name in variables.keys() - vectors.keys() if request.labels is None else ():
         if name == request.target or (not request.target and name.lower() in USUAL_TARGETS):
-            raise ValueError(
-                f"{name!r} does not have one value for each row of {chosen!r}: the file holds "
-                f"{shapes}. Pass transpose=True if the samples are the columns."
-            )
+            cause = f"{name!r} has no value for each row of {chosen!r}: the file holds {shapes}."
+            raise ValueError(f"{cause} Pass transpose=True if the samples are the columns.")
     free = [name for name in vectors if name not in (request.group, request.sample_weight)]
     return _contents(matrix, names, vectors, _usual(free, USUAL_TARGETS))
 
 
 def read_mat(content: bytes, request: Request) -> Contents:
-    if content.startswith(b"MATLAB 7.3"):
-        with parsing("MAT 7.3", "mat"):
-            import pymatreader
-
-            found = pymatreader.read_mat(request.path)
-            found = {k: np.array(v) if isinstance(v, list) else v for k, v in found.items()}
-    else:
-        from scipy.io import loadmat
-
-        with parsing("MAT"):
-            found = loadmat(io.BytesIO(content))
-    arrays = {name: each for name, each in found.items() if hasattr(each, "dtype")}
-    return _from_variables({k: v for k, v in arrays.items() if k[:2] != "__"}, 1, request)
+    with parsing("MAT 7.3" if (new := content.startswith(b"MATLAB 7.3")) else "MAT", FOR_MAT_73):
+        library = import_module("pymatreader" if new else "scipy.io")
+        found = library.read_mat(request.path) if new else library.loadmat(io.BytesIO(content))
+        found = {k: np.array(v) if isinstance(v, list) else v for k, v in found.items()}
+    arrays = {k: v for k, v in found.items() if hasattr(v, "dtype") and not k.startswith("__")}
+    return _from_variables(arrays, 1, request)
 
 
 def read_npz(content: bytes, request: Request) -> Contents:
@@ -103,8 +86,6 @@ def _whole(y: np.ndarray) -> np.ndarray:
 
 def read_libsvm(content: bytes, request: Request) -> Contents:
     from sklearn.datasets import load_svmlight_file
-
-    from pyhyperopt._data.table import MAX_FEATURES
 
     stream = io.BytesIO(request.utf8(content))
     with parsing("LibSVM"):
@@ -129,13 +110,10 @@ def read_libopf(content: bytes, request: Request) -> Contents:
 
 
 def read_parquet(content: bytes, request: Request) -> Contents:
-    with parsing("Parquet", "parquet"):
-        from pyarrow import BufferReader, parquet
-
-        table = parquet.read_table(BufferReader(content)).to_pandas(date_as_object=False)
+    with parsing("Parquet", "Run: pip install 'pyhyperopt[parquet]'"):
+        table = pd.read_parquet(io.BytesIO(content), to_pandas_kwargs={"date_as_object": False})
     n_index = 0 if isinstance(table.index, pd.RangeIndex) else table.index.nlevels
     table = table.reset_index(drop=not n_index, allow_duplicates=True)
     names = column_names(dict(enumerate(map(tidy, table.columns))), request)
     table = table.set_axis(names, axis=1).set_axis(range(1, len(table) + 1))
-    contents = Contents(table, aside=dict.fromkeys(names[:n_index], "it only labels the rows"))
-    return transposed(contents, request) if request.transpose else contents
+    return Contents(table, aside=dict.fromkeys(names[:n_index], "it only labels the rows"))

@@ -1,44 +1,128 @@
-"""A column of cells as people type them, as numbers, dates or labels."""
-
-from __future__ import annotations
+"""Cells as people type them, read as numbers, dates or labels."""
 
 import re
 from collections import Counter
-from typing import Any
+from collections.abc import Iterable
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
-from pyhyperopt._io.readers import dates
-from pyhyperopt._io.readers.amounts import PLAIN_UNITS, Amount, amount
-from pyhyperopt._io.readers.contents import Contents
-from pyhyperopt._io.readers.request import Request, tidy
-from pyhyperopt._util.marks import CURRENCY, GAP, GAP_AMONG_NUMBERS, PADDED_CODE, is_gap
+from pyhyperopt._io.readers.request import Contents, Request, tidy
+from pyhyperopt._util import marks
+from pyhyperopt._util.marks import CURRENCY, GAP_AMONG_NUMBERS, NUMBER_WITH_UNIT, is_gap
 
+CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+WHOLE = r"\d*|[1-9]\d{0,2}(?:[,'\u2019 ]\d{2,3})*[,'\u2019 ]\d{3}"
+DIGITS = re.compile(rf"[-+]?(?:{WHOLE})(?:\.\d*)?(?:[eE][-+]?\d+)?")
+THOUSANDS, SWAPPED = str.maketrans("", "", ",'\u2019 "), str.maketrans(".,", ",.")
+ASCII = {0x2212: "-"} | {code + 0xFEE0: chr(code) for code in range(33, 127)}  # full-width forms
+PLAIN_UNITS = {"", "%", *CURRENCY}
+MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DATE = re.compile(  # 1.2.10 is a version
+    r"(?:[12]\d{3}[-./]\d\d?[-./]\d\d?|(?P<a>\d\d?)(?P<mark>[-./])(?P<b>\d\d?)[-./]"
+    r"(?:[12]\d{3}|(?P<short>(?:(?<=\d\d.\d\d.)|(?<=/))\d\d))"
+    rf"|\d\d?\.?[- ]{MONTH}[- ](?:\d{{4}}|(?P<brief>\d\d))|{MONTH} \d\d?,? \d{{4}})"
+    r"(?:(?:T|,? )\d\d?:\d\d[\d:.+Z-]*(?: ?[AP]M)?)?"
+)
 MANY, MOST_UNITS = 10, 3  # distinct numbers; then 70kg and 154lb are not 2b and 3rd
-SAMPLED_CELLS = 1000
 CODE = re.compile(r"[A-Z](?:[^a-z].*)?\d")  # as in V45 and PC 17599
+
+
+class Amount(NamedTuple):
+    readings: dict[str, float]  # the value under each decimal mark that fits
+    unit: str = ""
+
+
+def amount(cell: Any) -> Amount | None:
+    if isinstance(cell, timedelta):
+        return Amount(dict.fromkeys(".,", cell.total_seconds()), "s")
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return Amount(dict.fromkeys(".,", float(cell)))
+    text = tidy(cell).translate(ASCII)
+    if text.lower() in ("inf", "+inf", "-inf", "infinity", "-infinity"):
+        return amount(float(text))
+    if clock := CLOCK.fullmatch(text):
+        hours, minutes, seconds = map(float, clock.groups("0"))
+        return amount(timedelta(hours=hours, minutes=minutes, seconds=seconds))
+    if text.endswith((")", "-")):  # an accountant's minus, but 2- is a grade
+        text = re.sub(r"^(?:\((.*)\)|(.*[.,]\d+)-)$", r"-\1\2", text)
+    if not (parts := NUMBER_WITH_UNIT.fullmatch(text)):
+        return None
+    digits, unit = parts["digits"], parts["before"] + (parts["unit"] or "")
+    factor = (-1 if parts["sign"] == "-" else 1) / (100 if unit == "%" else 1)
+    pointed = {".": digits, ",": digits.translate(SWAPPED)}
+    plain = {mark: s.translate(THOUSANDS) for mark, s in pointed.items() if DIGITS.fullmatch(s)}
+    readings = {mark: factor * float(each) for mark, each in plain.items()}
+    return Amount(readings, unit) if readings else None
+
+
+def is_number(cell: Any) -> bool:
+    return (found := amount(cell)) is not None and found.unit in PLAIN_UNITS
+
+
+def decimal_mark(cells: Iterable[Any]) -> str | None:
+    """The mark that the cells show, unless they show both or neither. 1.234 shows neither."""
+    amounts = filter(None, map(amount, cells))
+    shown = {mark for each in amounts if len(each.readings) == 1 for mark in each.readings}
+    return shown.pop() if len(shown) == 1 else None
+
+
+def with_centuries(moments: pd.Series, request: Request) -> pd.Series:
+    """Years of two digits are past ones, unless that tears apart a run of years around this one."""
+    now, given = date.today().year, moments.dropna().dt.year
+    past, near = (last - (last - given) % 100 for last in (now, now + 50))
+    close = 2 * (near.max() - near.min()) < past.max() - past.min() or all(abs(near - now) <= 10)
+    span = f"{(years := near if close else past).min()} to {years.max()}"
+    request.notes.append(f"Read the two-digit years of {moments.name!r} as {span}.")
+    return moments.dropna().combine(years, lambda day, year: day.replace(year=year))
+
+
+def dates(texts: dict[int, str], column: str, request: Request) -> pd.Series:
+    """NaT for what is no date, and for all if few are. One order of day and month holds for all."""
+    found = {code: parts for code, text in texts.items() if (parts := DATE.fullmatch(text))}
+    found = found if 2 * len(found) > len(texts) else {}
+    order, numbered = request.date_order, [parts for parts in found.values() if parts["a"]]
+    if order is None and (unclear := [p[0] for p in numbered if int(p["a"]) != int(p["b"])]):
+        day_first, month_first = (any(int(p[field]) > 12 for p in numbered) for field in "ab")
+        if not (day_first or month_first or all(p["mark"] == "." for p in numbered)):
+            cause = f"{unclear[0]!r} in column {column!r} can have the day or the month first."
+            raise ValueError(f"{cause} Pass date_order='dmy' or date_order='mdy'.")
+        order = "mdy" if month_first and not day_first else "dmy"
+
+    def month_leading(parts: re.Match[str]) -> str | None:
+        month, day = parts.group(*("ba" if order == "dmy" else "ab"))
+        text = f"{month}/{day}/{parts[0][parts.end('b') + 1 :]}" if month else parts[0]
+        return None if int(month or 0) > 12 else text  # pandas would swap them unasked
+
+    spelt = pd.Series(map(month_leading, found.values()), list(found), object, column)
+    moments = pd.to_datetime(spelt, format="mixed", errors="coerce", utc=True).dt.tz_localize(None)
+    if short := [code for code, parts in found.items() if parts["short"] or parts["brief"]]:
+        moments.update(with_centuries(moments[short], request))
+    return moments.reindex(list(texts))
 
 
 def labels(cells: pd.Series, request: Request, as_given: bool = False) -> pd.Series:
     """`as_given` leaves only empty cells and the caller's own marks as gaps."""
     codes, distinct = pd.factorize(cells)
-    texts = [tidy(cell) for cell in distinct.tolist()]
-    gaps = {"", *request.missing, *(() if as_given else filter(GAP.fullmatch, texts))}
-    levels = pd.Categorical([None if text in gaps else text for text in texts])
-    spellings: dict[str, str] = {}  # not merged: "Yes" is "yes", but the genotype "Aa" is not "AA"
-    for level in levels.categories.tolist():
-        if (twin := spellings.setdefault(level.casefold().rstrip("."), level)) != level:
-            note = f"In {cells.name!r}, {twin!r} and {level!r} count as different labels."
-            request.notes.append(note)
-            break
-    return pd.Series(levels.take(codes, allow_fill=True), cells.index)
+    texts, usual = [tidy(cell) for cell in distinct.tolist()], dict[str, str]()
+    gaps = {"", *request.missing, *(() if as_given else filter(marks.GAP.fullmatch, texts))}
+    levels = [None if text in gaps else text for text in texts]
+    # "Yes" is "yes", but the genotypes "Aa" and "AaBb" are not "AA" and "AABB".
+    cased = as_given or re.search("[a-z][A-Z]", " ".join(texts))
+    for code in () if cased else np.argsort(-np.bincount(codes[codes >= 0]), kind="stable"):
+        key = normalize("NFKC", text := levels[code] or "").casefold().rstrip(".")
+        if len(set(key)) > 1 and (twin := usual.setdefault(key, text)) != text:
+            levels[code] = twin
+            request.notes.append(f"In {cells.name!r}, read {text!r} as {twin!r}.")
+    return pd.Series(pd.Categorical(levels).take(codes, allow_fill=True), cells.index)
 
 
 def _are_numbers(amounts: dict[int, Amount], words: dict[int, str], counts: np.ndarray) -> bool:
     """Whether the words are slips among numbers. Those of tickets, grades and styles are not."""
-    units = {each.unit for each in amounts.values()}
-    if not words and len(units) == 1:
+    if len(units := {each.unit for each in amounts.values()}) == 1 and not words:
         return True
     values = {code: min(each.readings.values()) for code, each in amounts.items()}
     fractions = {code for code, value in values.items() if value % 1}
@@ -56,23 +140,6 @@ def _are_numbers(amounts: dict[int, Amount], words: dict[int, str], counts: np.n
     return not levels and bool(10 * counts[odd].sum() <= counts.sum())
 
 
-def is_text(dtype: Any) -> bool:
-    return dtype.kind in "OU" and not isinstance(dtype, pd.CategoricalDtype)
-
-
-def _plain_numbers(distinct: np.ndarray, request: Request) -> np.ndarray | None:
-    """The quick way, for cells that are all gaps or numbers with a decimal point."""
-    numbers = pd.to_numeric(distinct, errors="coerce")
-    if numbers.dtype.kind in "iu":
-        return numbers
-    if numbers.dtype.kind != "f" or (gaps := np.isnan(numbers)).all():
-        return None
-    marks = (tidy(cell) for cell in distinct[gaps])
-    if not all(mark in request.missing or is_gap(mark, numbers[~gaps]) for mark in marks):
-        return None
-    return np.where(gaps, np.nan, distinct).astype(float)  # Python keeps more digits
-
-
 def read(cells: pd.Series, contents: Contents, request: Request) -> Any:
     """Works on the distinct cells. The index of `cells` is the file's row numbers."""
     try:
@@ -80,56 +147,49 @@ def read(cells: pd.Series, contents: Contents, request: Request) -> Any:
     except TypeError, NotImplementedError:
         raise ValueError(f"{cells.name!r} holds lists. Pass ignore={cells.name!r}.") from None
     distinct = np.asarray(distinct, object)
-    shown = distinct[:: len(distinct) // SAMPLED_CELLS + 1]
-    coded = all(str(cell).isdigit() for cell in shown) and any(
-        PADDED_CODE.fullmatch(str(cell)) for cell in shown
-    )
-    if coded or not any(amount(cell) or dates.DATE.fullmatch(tidy(cell)) for cell in shown):
+    shown = list(map(tidy, distinct[:: len(distinct) // 1000 + 1]))
+    coded = "".join(shown).isdigit() and any(map(marks.PADDED_CODE.fullmatch, shown))
+    if coded or not any(amount(cell) or DATE.fullmatch(cell) for cell in shown):
         return labels(cells, request)
-    pointed = contents.decimal == "." or (contents.decimal is None and contents.point_is_usual)
-    if pointed and (plain := _plain_numbers(distinct, request)) is not None:
-        return (plain if codes.min() >= 0 else np.append(plain, np.nan))[codes]
+    if contents.decimal == "." or (contents.decimal is None and contents.point_is_usual):
+        plain = pd.to_numeric(distinct, errors="coerce")  # the quick way, for numbers and gaps
+        if plain.dtype.kind in "fiu" and len(known := plain[~np.isnan(plain)]):
+            rest = set(map(tidy, distinct[np.isnan(plain)])) - request.missing
+            if all(is_gap(text, known) for text in rest):
+                return (plain if codes.min() >= 0 else np.append(plain, np.nan))[codes]
     texts = [tidy(cell) for cell in distinct]
 
-    def refusal(code: int, kind: str, problem: str, remedy: str = "") -> ValueError:
+    def refusal(code: int, kind: str, fault: str, remedy: str = "") -> ValueError:
         text, name, row = texts[code][:60], cells.name, cells.index[np.argmax(codes == code)]
         line, skip = ("column", "ignore=NAME") if request.transpose else ("row", f"skip_rows={row}")
         remedy = remedy or (
             f"Correct it, or pass missing={text!r} if it marks a gap, {skip} if the {line} is not "
             f"data, categorical={name!r} if these are labels, or ignore={name!r}"
         )
-        return ValueError(
-            f"{name!r} holds {kind}, but {text!r} in {line} {row} {problem}. {remedy}."
-        )
+        return ValueError(f"{name!r} holds {kind}, but {text!r} in {line} {row} {fault}. {remedy}.")
 
     filled = {code: text for code, text in enumerate(texts) if text not in request.missing}
     amounts = {code: found for code in filled if (found := amount(distinct[code]))}
     numbers = [min(each.readings.values()) for each in amounts.values()]
-    words = {code: text for code, text in filled.items() if code not in amounts}
-    words = {code: text for code, text in words.items() if not is_gap(text, numbers)}
+    words = {at: texts[at] for at in filled if not (at in amounts or is_gap(texts[at], numbers))}
     if not (amounts and _are_numbers(amounts, words, np.bincount(codes[codes >= 0]))):
-        words = {
-            code: text for code, text in words.items() if not GAP_AMONG_NUMBERS.fullmatch(text)
-        }
-        moments = dates.parse(words, cells.name, request)
+        words = {at: text for at, text in words.items() if not GAP_AMONG_NUMBERS.fullmatch(text)}
+        moments = dates(words, cells.name, request)
         if 2 * moments.count() <= len(words) + len(amounts):
             return labels(cells, request)
         if odd := [*amounts, *moments.index[moments.isna()]]:
             raise refusal(min(odd), "dates", "is not one")
         return moments.reindex(codes).set_axis(cells.index)
-
     if words:
         raise refusal(min(words), "numbers", "is not one")
-    (unit, _), *others = (units := Counter(each.unit for each in amounts.values())).most_common()
-    if others and not (len(units) == 2 and "" in units and max(units) in CURRENCY):
-        odd = [code for code, each in amounts.items() if each.unit != unit]
+    unit = (units := Counter(each.unit for each in amounts.values())).most_common()[0][0]
+    odd = [code for code, each in amounts.items() if each.unit != unit]
+    if odd and not (len(units) == 2 and "" in units and max(units) in CURRENCY):
         raise refusal(odd[0], "numbers", "differs from the others in its unit")
     if unit:
         request.notes.append(f"Read {cells.name!r} as numbers, given in {unit!r}.")
-    unfit = {
-        mark: [code for code, each in amounts.items() if mark not in each.readings]
-        for mark in request.decimal or ".,"
-    }
+    allowed = request.decimal or ".,"
+    unfit = {mark: [at for at in amounts if mark not in amounts[at].readings] for mark in allowed}
     if not (fitting := [mark for mark in unfit if not unfit[mark]]):
         raise refusal(min(unfit.values(), key=len)[0], "numbers", "has another decimal mark")
     mark = contents.decimal if contents.decimal in fitting else fitting[0]
@@ -138,6 +198,4 @@ def read(cells: pd.Series, contents: Contents, request: Request) -> Any:
         if point != comma and ("," in texts[code] or not contents.point_is_usual):
             remedy = "Pass decimal='.' for the first or decimal=',' for the second"
             raise refusal(code, "numbers", f"can mean {point:g} or {comma:g}", remedy)
-    values = np.full(len(texts) + 1, np.nan)  # an empty cell has the code -1
-    values[list(amounts)] = [each.readings[mark] for each in amounts.values()]
-    return values[codes]
+    return pd.Series({at: amounts[at].readings[mark] for at in amounts}).reindex(codes).to_numpy()
