@@ -12,8 +12,8 @@ from ._search.domain import Permutation as Permutation
 from ._search.optimizer import Optimizer as Optimizer
 from ._search.optimizer import optimize as optimize
 from ._search.outside import Algorithm as Algorithm
+from ._search.pareto import Front as Front
 from ._search.pareto import pareto as pareto
-from ._search.pareto_front import Front as Front
 from ._search.registry import algorithms as algorithms
 from ._search.result import Result as Result
 from ._search.variables import Choice as Choice

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#define ROUNDING 1e-4 /* of a side: a point this near a pending one answers it */
+#define ROUNDING 1e-2 /* of a side: a point this near a pending one answers it */
 enum { TRIES = 30 };  /* for a point that is no repeat: by the algorithm, and then by chance */
 
 bool ho_can_stream(const char *name)
@@ -54,7 +54,6 @@ static void keep(ho_run *run, size_t size, size_t candidate)
     p->hash = ho_point_hash(run, p->point);
     p->size = size;
     p->candidate = candidate;
-    p->with_caller = false;
 }
 
 static void join_first_population(ho_run *run, const double *x, size_t size, const double *row)
@@ -184,19 +183,13 @@ ho_status ho_run_draw(ho_run *run, const void **point)
     ho_stream *stream = &run->stream;
     *point = NULL;
     if (isnan(run->started_at)) ho_start_clock(run);
-    size_t at = 0;
-    while (at < stream->count && stream->pending[at].with_caller) at++;
-    if (at == stream->count) HO_TRY(ho_draw_new(run));
-    if (at == stream->count || run->stop != HO_RUNNING) return HO_OK;
-    stream->pending[at].with_caller = true;
-    *point = stream->pending[at].point;
+    if (stream->n_with_caller == stream->count) HO_TRY(ho_draw_new(run));
+    if (stream->n_with_caller < stream->count && run->stop == HO_RUNNING)
+        *point = stream->pending[stream->n_with_caller++].point;
     return HO_OK;
 }
 
-void ho_run_recall(ho_run *run)
-{
-    for (size_t i = 0; i < run->stream.count; i++) run->stream.pending[i].with_caller = false;
-}
+void ho_run_recall(ho_run *run) { run->stream.n_with_caller = 0; }
 
 static size_t nearest_pending(const ho_run *run, const void *point)
 {
@@ -212,6 +205,7 @@ static size_t nearest_pending(const ho_run *run, const void *point)
 static void drop(ho_stream *stream, size_t at)
 {
     const ho_pending spare = stream->pending[at];
+    stream->n_with_caller -= at < stream->n_with_caller;
     memmove(stream->pending + at, stream->pending + at + 1, (--stream->count - at) * sizeof spare);
     stream->pending[stream->count] = spare;
 }

@@ -8,7 +8,6 @@ typedef struct {
     uint64_t hash;
     size_t size;
     size_t candidate; /* HO_NONE, unless it is a fresh evaluation under noise */
-    bool with_caller;
     double *position; /* one block with the point */
     void *point;
 } ho_pending;
@@ -17,7 +16,8 @@ typedef struct {
     bool on;
     ho_pending *pending; /* oldest first; those past `count` keep their blocks for later */
     size_t count, capacity;
-    size_t n_learnt; /* in this iteration, or of the first population */
+    size_t n_with_caller; /* the oldest */
+    size_t n_learnt;      /* in this iteration, or of the first population */
 } ho_stream;
 
 void ho_stream_free(ho_stream *stream);

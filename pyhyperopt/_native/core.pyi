@@ -26,9 +26,21 @@ class PythonFunction(Objective):
         length: int,
         masks: bool,
         batch: int | None = None,
-        n_values: int = 1,
-        as_row: Callable[[Any], _Floats] | None = None,
+        size: int = 1,
+        checked: Callable[..., _Floats] | None = None,
+        more: Any = (),
     ) -> None: ...
+
+class Scale:
+    def __init__(
+        self, low: float, high: float, is_log: bool, levels: Sequence[Any] | None = None
+    ) -> None: ...
+    def value(self, x: float) -> Any: ...
+
+def named(
+    point: _Floats, readers: list[tuple[str, Any, Any]], blank: dict[str, Any]
+) -> dict[str, Any]: ...
+def plain_rows(given: Any, count: int, n: int) -> _Floats | None: ...
 
 class CFunction(Objective):
     def __init__(

@@ -23,6 +23,7 @@ cnp.import_array()
 include "call.pxi"
 include "objective.pxi"
 include "subsets.pxi"
+include "variables.pxi"
 include "run.pxi"
 include "judges.pxi"
 include "nearest.pxi"

@@ -74,38 +74,60 @@ cdef double as_number(value) except? -1:
     raise TypeError(f"The objective must return one real number, but returned {value!r:.80}.")
 
 
-cdef bint copy_row(row, size_t n, double *out) except -1:
-    """False unless `row` is plainly `n` floats."""
-    cdef size_t i
-    if cnp.PyArray_CheckExact(row):
+cdef Py_ssize_t copy_plain(given, double *out, Py_ssize_t room, int depth) except -2:
+    """How many numbers it copied; -1 unless they are plainly floats, in lists `depth` deep."""
+    cdef Py_ssize_t n = 0, i
+    if isinstance(given, (float, int)) and room > 0:
+        out[0] = given
+        return 1
+    if depth and cnp.PyArray_CheckExact(given):
+        n = cnp.PyArray_SIZE(given)
         if not (
-            cnp.PyArray_TYPE(row) == cnp.NPY_DOUBLE and cnp.PyArray_ISCARRAY_RO(row)
-            and cnp.PyArray_NDIM(row) == 1 and <size_t>cnp.PyArray_SIZE(row) == n
+            cnp.PyArray_TYPE(given) == cnp.NPY_DOUBLE and cnp.PyArray_NDIM(given) == 1
+            and cnp.PyArray_ISBEHAVED_RO(given) and n <= room
         ):
-            return False
-        memcpy(out, cnp.PyArray_DATA(row), n * sizeof(double))
-        return True
-    if not isinstance(row, (tuple, list)) or <size_t>len(row) != n:
-        return False
-    for i in range(n):
-        if not isinstance(row[i], float):
-            return False
-        out[i] = row[i]
-    return True
+            return -1
+        for i in range(n):
+            out[i] = (<double *>cnp.PyArray_GETPTR1(given, i))[0]
+        return n
+    if not (depth and isinstance(given, (tuple, list))):
+        return -1
+    for each in given:
+        i = copy_plain(each, out + n, room - n, depth - 1)
+        if i < 0:
+            return -1
+        n += i
+    return n
+
+
+cdef inline bint copy_rows(given, double *out, Py_ssize_t count, Py_ssize_t n) except -1:
+    """A quick way for one row or one column. Anything else is left to be checked in Python."""
+    return (count == 1 or n == 1) and copy_plain(given, out, count * n, 1 + (count == 1)) == count * n
+
+
+def plain_rows(given, cnp.npy_intp count, cnp.npy_intp n):
+    """A new array of shape (count, n), or None."""
+    cdef cnp.npy_intp[2] shape = [count, n]
+    rows = cnp.PyArray_SimpleNew(2, shape, cnp.NPY_DOUBLE)
+    return rows if copy_rows(given, <double *>cnp.PyArray_DATA(rows), count, n) else None
 
 
 cdef ho_status call_python(void *context, const ho_batch *batch, ho_pool *pool) noexcept with gil:
-    cdef Callee self = <Callee>context
-    cdef Py_ssize_t length = batch.length, count = batch.count, n = count * self.n_values
+    cdef Callee self = <Callee>context, part = self
+    cdef Py_ssize_t count = batch.count, n
+    cdef double *out = batch.values
     try:
-        answer = self.fn(copy_of(batch.points, self.kind, length, count if self.batched else -1))
-        if self.batched:
-            memcpy(batch.values, data_of(answer, cnp.NPY_DOUBLE, n), n * sizeof(double))
-        elif n == 1:
-            batch.values[0] = as_number(answer)
-        elif not copy_row(answer, n, batch.values):
-            row = self.as_row(answer)
-            memcpy(batch.values, data_of(row, cnp.NPY_DOUBLE, n), n * sizeof(double))
+        PyErr_CheckSignals()
+        while part is not None:
+            n = count * part.size
+            answer = part.fn(copy_of(batch.points, self.kind, batch.length, count if self.batched else -1))
+            if part.checked is None and not self.batched:
+                out[0] = as_number(answer)
+            elif not copy_rows(answer, out, count, part.size):
+                if part.checked is not None:
+                    answer = part.checked(answer, count) if self.batched else part.checked(answer)
+                memcpy(out, data_of(answer, cnp.NPY_DOUBLE, n), n * sizeof(double))
+            part, out = part.next, out + n
     except BaseException as error:
         self.error = error
         return HO_ERR_OBJECTIVE
@@ -114,24 +136,30 @@ cdef ho_status call_python(void *context, const ho_batch *batch, ho_pool *pool) 
 
 @cython.final
 cdef class PythonFunction(Objective):
-    """`fn(point)`, or with `batch` `fn(points)` giving a float64 array; 0 is any number.
+    """`fn(point)`, or with `batch` `fn(points)`, where 0 is any number of them.
 
-    A point may have several values. `as_row` checks and converts those that are not plain floats.
+    `checked` converts an answer that is not plain floats; for a batch it also gets the count.
+    Without `batch`, each (fn, size, checked) in `more` is called too, and adds to the row.
     """
 
-    def __init__(self, fn, size_t length, bint masks, batch=None, size_t n_values=1, as_row=None):
+    def __init__(self, fn, size_t length, bint masks, batch=None, size_t size=1, checked=None, more=()):
         self.length, self.n_threads = length, 1
         self.kind = cnp.NPY_BOOL if masks else cnp.NPY_DOUBLE
-        self.python = Callee()
-        self.python.fn, self.python.kind, self.python.batched = fn, self.kind, batch is not None
-        self.python.n_values, self.python.as_row = n_values, as_row
+        cdef Callee part
+        for fn, size, checked in reversed([(fn, size, checked), *more]):
+            part = Callee()
+            part.fn, part.size, part.checked, part.next = fn, size, checked, self.python
+            part.n_values = size + (0 if part.next is None else part.next.n_values)
+            self.python = part
+        self.python.kind, self.python.batched = self.kind, batch is not None
         self.c = ho_objective(call_python, <void *>self.python, 1 if batch is None else batch, 0)
 
 
 @cython.final
 cdef class Callee:
-    cdef object fn, as_row, error
-    cdef size_t n_values
+    cdef object fn, checked, error
+    cdef Callee next
+    cdef size_t size, n_values  # its own, and with those of the next ones
     cdef int kind
     cdef bint batched
 

@@ -1,5 +1,7 @@
 # The registry and the ask/tell run.
 
+from libc.math cimport isinf
+
 cdef extern from "hyperopt.h" nogil:
     ctypedef int ho_stop
     ctypedef int ho_space_kind
@@ -84,7 +86,7 @@ cdef extern from "hyperopt.h" nogil:
     size_t ho_run_witnesses(ho_run *run, const void **points, const double **rows)
 
 
-HISTORY = np.dtype([("nfev", np.int64), ("fun", np.float64)])
+HISTORY = np.dtype((np.record, [("nfev", np.int64), ("fun", np.float64)]))
 STOPS = (None, "max_evals", "max_iter", "max_time", "target", "patience", "exhausted")
 KINDS = ("real", "integer", "log integer", "choice", "mask", "permutation")
 EVALS_PER_VARIABLE = HO_EVALS_PER_VARIABLE
@@ -136,6 +138,7 @@ cdef class Run:
     cdef Guard guard
     cdef size_t length, n_objectives, n_values, width
     cdef int kind
+    cdef bint timed
     cdef readonly object stop, lower, upper
     cdef readonly uint64_t nfev, nit, n_restarts
     cdef readonly size_t n_agents, n_pending, most_positions
@@ -149,7 +152,7 @@ cdef class Run:
         bint count_repeats=False, size_t n_objectives=1, ends=None, double tolerance=0,
     ):
         cdef size_t n_constraints = 0 if ends is None else ends.shape[1]
-        self.guard, self.length = Guard(), length
+        self.guard, self.length, self.timed = Guard(), length, max_time > 0
         self.n_objectives, self.n_values = n_objectives, n_objectives + n_constraints
         self.kind = cnp.NPY_DOUBLE if subsets is None else cnp.NPY_BOOL
         cdef ho_subset_rules rules
@@ -223,13 +226,16 @@ cdef class Run:
             raise ValueError("The objective takes other points than this run proposes.")
         cdef size_t n = 1 if objective.python is None else objective.python.n_values
         cdef Call call = Call.__new__(Call, objective.n_threads)
+        cdef ho_objective c = objective.c
+        if type(objective) is PythonFunction and not self.timed and isinf(seconds):
+            c.evals_per_poll = <size_t>-1  # it looks for Ctrl-C itself, so the clock is not needed
         cdef ho_status status
         self.guard.enter()
         if objective.python is None:
             with nogil:
-                status = ho_run_advance_rows(self.run, &objective.c, n, call.pool, seconds, one_iteration)
+                status = ho_run_advance_rows(self.run, &c, n, call.pool, seconds, one_iteration)
         else:
-            status = ho_run_advance_rows(self.run, &objective.c, n, call.pool, seconds, one_iteration)
+            status = ho_run_advance_rows(self.run, &c, n, call.pool, seconds, one_iteration)
         self.leave(HO_OK)
         objective.finish(call, status)
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 import os
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -118,7 +117,7 @@ class Checkpoint:
 
     def result_of(self, summary: Entry) -> Result:
         assert self.header is not None
-        known = {each.name: summary[each.name] for each in fields(Best) if each.name in summary}
+        known = {name: summary[name] for name in Best._fields if name in summary}
         if isinstance(summary["fun"], list):
             known["fun"] = np.array(summary["fun"])
         elif summary["nfev"] and math.isnan(summary["fun"]):

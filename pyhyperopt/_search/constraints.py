@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._native import core
 from pyhyperopt._search.domain import Domain
 from pyhyperopt._util import checks
 
@@ -58,6 +59,8 @@ class Constraint:
     size: int | None
 
     def values(self, answer: Any) -> Floats:
+        if self.size and (plain := core.plain_rows(answer, 1, self.size)) is not None:
+            return plain.ravel()
         values = as_numbers(answer, self.name).ravel()
         if self.size is None:
             self.size = len(values)
@@ -162,6 +165,8 @@ class Rows:
         return ValueError(f"{source} must give {wanted}{why}{points}, but gave shape {shape}.")
 
     def own_row(self, answer: Any, source: str = "The objective") -> Floats:
+        if (plain := core.plain_rows(answer, 1, self.n_own)) is not None:
+            return plain.ravel()
         if isinstance(answer, tuple | list) and self.n_own > 1 and len(answer):  # f, [g1, g2]
             row = np.concatenate([as_numbers(each, source).ravel() for each in answer])
         else:
@@ -171,6 +176,8 @@ class Rows:
         return row.ravel()
 
     def own_rows(self, given: Any, count: int, source: str) -> Floats:
+        if (plain := core.plain_rows(given, count, self.n_own)) is not None:
+            return plain
         listed = self.n_own > 1 and isinstance(given, list | tuple) and len(given) == count
         if listed and not any(map(np.isscalar, given)):
             return np.array([self.own_row(each, source) for each in given])
@@ -180,6 +187,16 @@ class Rows:
         ):
             raise self._refusal(source, f" for each of the {count} points", rows.shape)
         return rows.reshape(count, self.n_own)
+
+    def vectorized(self, answer: Any, count: int) -> Floats:
+        source = "A vectorized objective"
+        if isinstance(answer, tuple) and self.n_own > 1:  # f, g1, g2: a column each
+            columns = [as_numbers(each, source) for each in answer]
+            for each in columns:
+                if each.shape[:1] != (count,):
+                    raise self._refusal(source, f" for each of the {count} points", each.shape)
+            answer = np.column_stack(columns)
+        return self.own_rows(answer, count, source)
 
     def joined(self, own: Floats, answers: Sequence[Sequence[Any]]) -> Floats:
         """`answers` holds, for each point, what each constraint gave."""

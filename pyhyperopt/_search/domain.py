@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._native import core
 from pyhyperopt._search.variables import Real, Searchable, Variable, storable
 from pyhyperopt._util import checks
 from pyhyperopt._util.digests import stable_repr, with_digests
@@ -64,11 +64,11 @@ class Domain(Searchable):
 
 def _may_be_two_corners(bounds: Any, pairs: NDArray[np.float64]) -> bool:
     """Whether what reads as a fixed variable is likelier to be (lower, upper)."""
-    if pairs.shape != (2, 2) or not (pairs[0] < pairs[1]).all():
+    if pairs.shape != (2, 2):
         return False
-    fixed = pairs[:, 0] == pairs[:, 1]
+    (a, b), (c, d) = pairs.tolist()
     as_documented = isinstance(bounds, list) and all(isinstance(each, tuple) for each in bounds)
-    return bool(fixed.all() if as_documented else fixed.any())
+    return a < c and b < d and (all if as_documented else any)([a == b, c == d])
 
 
 class Box(Domain):
@@ -92,13 +92,12 @@ class Box(Domain):
         self.lower, self.upper = pairs.T.copy()
         with np.errstate(over="ignore", invalid="ignore"):
             width = self.upper - self.lower
-        for bad, fault in (
-            (~np.isfinite(width), "is not finite. Give finite ends, under 1e308 apart"),
-            (width < 0, "is reversed: the lower bound is above the upper. Swap them"),
-        ):
-            if bad.any():
-                at = bad.argmax()
-                raise ValueError(f"bounds[{at}] = {tuple(pairs[at].tolist())} {fault}.")
+        if not (width.min() >= 0 and width.max() < np.inf):
+            at = np.argmin((width >= 0) & (width < np.inf))
+            fault = "is not finite. Give finite ends, under 1e308 apart"
+            if np.isfinite(width[at]):
+                fault = "is reversed: the lower bound is above the upper. Swap them"
+            raise ValueError(f"bounds[{at}] = {tuple(pairs[at].tolist())} {fault}.")
 
     def config(self) -> dict[str, Any]:
         return {"length": self.length, "lower": self.lower, "upper": self.upper}
@@ -173,19 +172,19 @@ class Named(Domain):
         self.variables = {name: self._variable(name, each) for name, each in variables.items()}
         self._ends: list[tuple[float, float]] = []
         self._kinds: list[tuple[str, int, Any]] = []
-        self._readers: list[tuple[str, Any, int | slice]] = []
+        self._readers: list[tuple[str, Any, Any]] = []
         for name, each in self.variables.items():
             at = len(self._ends)
             if isinstance(each, Domain):
                 kind = "mask" if each.masks else "permutation"
                 self._kinds.append((kind, each.length, each.config().get("subsets")))
                 self._ends += [(0, 1)] * each.length
-                read = partial(np.array, dtype=bool if each.masks else np.intp)
-                self._readers.append((name, read, slice(at, at + each.length)))
+                place = slice(at, at + each.length)
+                self._readers.append((name, place, bool if each.masks else np.intp))
             else:
-                self._kinds.append((each.kind, 1, None))
-                self._ends.append(each.interval())
-                self._readers.append((name, each.value, at))
+                self._kinds.append((each._kind, 1, None))
+                self._ends.append(each._interval())
+                self._readers.append((name, at, each._scale()))
         self.length = len(self._ends)
         self._given: dict[bytes, dict[str, Any]] = {}
 
@@ -208,13 +207,13 @@ class Named(Domain):
         if not isinstance(start, Mapping) or start.keys() != self.variables.keys():
             raise ValueError(f"x0={start!r:.80} must be a dict of {list(self.variables)}.")
         row, exact = np.empty(self.length), {}
-        for name, _, at in self._readers:
+        for name, at, scale in self._readers:
             each, value = self.variables[name], start[name]
             if isinstance(each, Domain):
                 row[at] = each.starts([value])
                 continue
-            row[at] = position = each.position(f"x0[{name!r}]", value)
-            if isinstance(each, Real) and each.value(position) != value:
+            row[at] = position = each._position(f"x0[{name!r}]", value)
+            if isinstance(each, Real) and scale.value(position) != value:
                 exact[name] = float(value)  # a log scale rounds it on its way there and back
         if exact:
             self._given[row.tobytes()] = exact
@@ -231,8 +230,7 @@ class Named(Domain):
         return {"variables": [*map(stable_repr, self.variables.items()), *rules]}
 
     def show(self, point: NDArray[Any]) -> dict[str, Any]:
-        entries = point.tolist()
-        values = {name: read(entries[at]) for name, read, at in self._readers}
+        values = core.named(point, self._readers, self.variables)
         return values | self._given.get(point.tobytes(), {}) if self._given else values
 
     def show_all(self, points: NDArray[Any]) -> list[dict[str, Any]]:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import ctypes
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt._native import core
 from pyhyperopt._search.binary import Binary
-from pyhyperopt._search.compiled import open_compiled, pointer_of
 from pyhyperopt._search.constraints import Rows, with_args
 from pyhyperopt._search.domain import BOUNDS_EXAMPLE, Domain
 from pyhyperopt._search.registry import Variant
@@ -66,12 +67,59 @@ def _with_lists(fn: Any, x: NDArray[Any]) -> Any:
     return fn((x.astype(int) if x.dtype == bool else x).tolist())
 
 
+def _pointer_of(fn: Any) -> Any:
+    """The ctypes function behind `fn`, or None."""
+    pointer = fn.ctypes if hasattr(fn, "address") and hasattr(fn, "ctypes") else fn  # numba
+    return pointer if isinstance(pointer, ctypes._CFuncPtr) else None  # type: ignore[attr-defined]
+
+
+def _role(kind: Any) -> str:
+    target = getattr(kind, "_type_", None)
+    if target is ctypes.c_double:
+        return "x"
+    if target == "P":  # void *, or NumPy's ndpointer
+        return "x" if getattr(kind, "_dtype_", None) in (None, np.dtype(float)) else "?"
+    return "n" if target in tuple("iIlLqQ") else "?"
+
+
+@contextmanager
+def _open_compiled(fn: Any, length: int, n_threads: int) -> Iterator[core.Objective]:
+    pointer = _pointer_of(fn)
+    roles = "".join(map(_role, pointer.argtypes or ()))
+    if pointer.restype is not ctypes.c_double or roles not in ("x", "xn", "nx"):
+        raise TypeError(
+            f"A C objective must be double f(double *x, int n) or double f(int n, double *x), "
+            f"with restype and argtypes set; this one has {pointer.restype} and {pointer.argtypes}."
+        )
+    address = ctypes.cast(pointer, ctypes.c_void_p).value
+    if not address:
+        raise ValueError("The C objective is a null pointer.")
+    objective = core.CFunction(fn, address, roles[0] == "n", length, n_threads)
+    usual_hook, watching = sys.unraisablehook, True
+
+    def hook(unraisable: Any) -> None:
+        """An exception cannot cross C: numba and ctypes report it here, and return a number."""
+        origin = f"{unraisable.err_msg} {unraisable.object!r}"
+        if watching and ("numba" in origin or "ctypes callback" in origin):
+            objective.fail(unraisable.exc_value)
+        else:
+            usual_hook(unraisable)
+
+    sys.unraisablehook = hook
+    try:
+        yield objective
+    finally:
+        watching = False
+        if sys.unraisablehook is hook:
+            sys.unraisablehook = usual_hook
+
+
 def constraints_at(functions: list[Any], domain: Domain, points: Any) -> list[list[Any]]:
     """Each function gets a point of its own, since it may change it."""
     return [[fn(domain.show(point.copy())) for fn in functions] for point in points]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Task:
     """What a worker does with some points. It returns what the functions gave, unchecked."""
 
@@ -86,7 +134,7 @@ class Task:
         return answer, constraints_at(self.constraints, self.domain, points)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Evaluator:
     """An objective that is open. `native` is set where the C library needs no Python."""
 
@@ -100,39 +148,40 @@ class Evaluator:
         """How many points are best evaluated at once; 0 for any number."""
         if self.task.vectorized:
             return 0
-        return 1 if self.workers.count == 1 else POINTS_PER_WORKER * self.workers.count
+        return 1 if type(self.workers) is Workers else POINTS_PER_WORKER * self.workers.count
 
     def rows_of(self, points: NDArray[Any], answers: Any) -> NDArray[np.float64]:
         answer, constraints = answers
         if not self.task.vectorized:
             return self.rows.joined(self.rows.own_row(answer)[None], constraints)
-        if isinstance(answer, tuple) and self.rows.n_own > 1:  # f, g1, g2: a column each
-            answer = np.column_stack(answer)
-        own = self.rows.own_rows(answer, len(points), "A vectorized objective")
-        return self.rows.joined(own, constraints)
+        return self.rows.joined(self.rows.vectorized(answer, len(points)), constraints)
 
     def __call__(self, points: NDArray[Any]) -> NDArray[np.float64]:
         n_parts = min(self.workers.count, len(points)) if self.task.vectorized else len(points)
-        if n_parts == 1 and self.workers.count == 1:
-            return self.rows_of(points, self.task(points))
-        parts = np.array_split(points, n_parts)
-        return np.concatenate(list(map(self.rows_of, parts, self.workers.map(parts), strict=False)))
+        parts = [points] if n_parts == 1 else np.array_split(points, n_parts)
+        return np.concatenate(list(map(self.rows_of, parts, self.workers.map(parts), strict=True)))
 
     def for_library(self) -> core.Objective:
-        fn, domain, rows = self.task.fn, self.task.domain, self.rows
+        task, domain, rows = self.task, self.task.domain, self.rows
         if self.native is not None:
             return self.native
-        if self.batch != 1 or rows.constraints:
+        shape = domain.length, domain.masks
+        if type(self.workers) is not Workers or (task.vectorized and rows.constraints):
             n_values = rows.n_own + sum(size or 0 for size in rows.sizes)
-            return core.PythonFunction(self, domain.length, domain.masks, self.batch, n_values)
-        call = fn if domain.plain else lambda point: fn(domain.show(point))
-        return core.PythonFunction(
-            call, domain.length, domain.masks, None, rows.n_own, rows.own_row
-        )
+            return core.PythonFunction(self, *shape, self.batch, n_values)
+
+        def shown(fn: Any, show: Any = domain.show) -> Any:
+            return fn if domain.plain else lambda points: fn(show(points))
+
+        if task.vectorized:
+            call = shown(task.fn, domain.show_all)
+            return core.PythonFunction(call, *shape, 0, rows.n_own, rows.vectorized)
+        more = [(shown(each.fn), each.size, each.values) for each in rows.constraints]
+        checked = rows.own_row if rows.n_own > 1 else None
+        return core.PythonFunction(shown(task.fn), *shape, None, rows.n_own, checked, more)
 
 
-@dataclass(frozen=True)
-class Calling:
+class Calling(NamedTuple):
     """How an objective is called, which does not change what is searched."""
 
     args: tuple[Any, ...]
@@ -156,7 +205,7 @@ def open_objective(
     if not callable(fn):
         raise TypeError(f"The objective {fn!r:.80} cannot be called. Pass a function of one point.")
     built_in = isinstance(fn, NativeObjective) and domain.plain
-    compiled = pointer_of(fn) is not None
+    compiled = _pointer_of(fn) is not None
     if (built_in or compiled) and (how.args or rows.n_own > 1):
         raise TypeError(f"{fn!r:.80} takes no args and gives one value. Wrap it in a function.")
     if compiled and (domain.masks or not domain.plain):
@@ -172,7 +221,7 @@ def open_objective(
             n_jobs = useful_jobs(how.n_jobs, variant) if how.n_jobs else configured_jobs(variant)
         if compiled:
             n_threads, n_jobs = (1, n_jobs) if how.asynchronous else (thread_count(n_jobs), 1)
-            native = stack.enter_context(open_compiled(fn, domain.length, n_threads))
+            native = stack.enter_context(_open_compiled(fn, domain.length, n_threads))
         if native is not None:
             fn = native.evaluate
         elif how.args:

@@ -6,7 +6,6 @@ import math
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
@@ -183,7 +182,7 @@ class Optimizer:
         if not (callback is None or callable(callback)):
             raise TypeError(f"callback={callback!r} cannot be called. Pass a function.")
         args = how.args if isinstance(how.args, tuple) else (how.args,)  # as SciPy does
-        self._how = replace(how, args=args, n_jobs=checks.jobs(how.n_jobs))
+        self._how = how._replace(args=args, n_jobs=checks.jobs(how.n_jobs))
         self._callback, self._progress = callback, progress
 
     def _report(self) -> Callable[[], Any] | None:
@@ -191,9 +190,6 @@ class Optimizer:
 
     @property
     def _run(self) -> core.Run:
-        return self._driver.run
-
-    def _resumed(self) -> core.Run:
         return self._driver.run
 
     def _supersede_release(self) -> None:
@@ -234,19 +230,20 @@ class Optimizer:
         with self._guard:
             if driver.done:
                 raise RuntimeError("The search is done, so there is nothing to ask. See result().")
-            if n is not None:
-                n = checks.whole("n", n, 0, MOST_ASKED)
-                driver.check_streams("ask(n)")
-                driver.stream(len(self._asked))
-            elif driver.run.streaming:
-                driver.recall()
-                n = driver.run.n_pending or driver.run.n_agents
-            if n is None:
-                self._asked = driver.run.ask()
-                return self._domain.show_all(self._asked.copy())
-            kind = bool if self._domain.masks else float
-            self._asked = np.array(driver.draw(n), kind).reshape(-1, self._domain.length)
-            driver.save()
+            run = driver.run
+            if n is None and not run.streaming:
+                self._asked = run.ask()
+            else:
+                if n is None:
+                    driver.recall()
+                    n = run.n_pending or run.n_agents
+                else:
+                    n = checks.whole("n", n, 0, MOST_ASKED)
+                    driver.check_streams("ask(n)")
+                    driver.stream(len(self._asked))
+                kind = bool if self._domain.masks else float
+                self._asked = np.array(driver.draw(n), kind).reshape(-1, self._domain.length)
+                driver.save()
             return self._domain.show_all(self._asked.copy())
 
     def tell(self, values: Any, points: Any = None) -> None:
@@ -270,28 +267,32 @@ class Optimizer:
         >>> optimizer.result().nfev, optimizer.result().fun <= 0.25
         (1, True)
         """
-        driver, domain = self._driver, self._domain
+        driver = self._driver
         with self._guard:
-            given = self._asked if points is None else points
-            if not len(given) and not np.size(np.asarray(values, object)):
+            told = self._asked if points is None else points
+            if not len(told) and not np.size(np.asarray(values, object)):
                 return
-            if points is None and not len(self._asked):
+            order = None
+            if points is not None:
+                told = self._points(points)
+                order = None if driver.run.streaming else self._order_asked(told)
+            elif not len(told):
                 raise RuntimeError(
                     "tell() came before ask(). Ask for points, then tell their values."
                 )
-            told = self._asked if points is None else self._points(points)
-            order = None if points is None or driver.run.streaming else self._order_asked(told)
             rows = driver.rows.own_rows(values, len(told), "tell()")
-            if driver.rows.constraints:
-                rows = driver.rows.joined(rows, constraints_at(driver.rows.functions, domain, told))
+            if functions := driver.rows.functions:
+                rows = driver.rows.joined(rows, constraints_at(functions, self._domain, told))
                 driver.fit_constraints()
-            if driver.run.streaming or (points is not None and order is None):
+            run = driver.run
+            if run.streaming or (points is not None and order is None):
                 for point, row in zip(told, rows, strict=True):
-                    driver.run.learn(point, row)
+                    run.learn(point, row)
             else:
-                driver.run.tell(rows if order is None else rows[order])
+                run.tell(rows if order is None else rows[order])
             self._asked = ()
-            driver.after_values(self._report())
+            if driver.recorder is not None or self._callback is not None:
+                driver.after_values(self._report())
 
     def _points(self, given: Any) -> NDArray[Any]:
         try:
@@ -341,11 +342,12 @@ class Optimizer:
         """
         checks.known_names("run()", how, RUN_ARGUMENTS)
         with self._guard:
-            callback = how.pop("callback", self._callback)
-            progress = how.pop("progress", self._progress)
-            self._set_how(replace(self._how, **how), callback, progress)
+            if how:
+                callback = how.pop("callback", self._callback)
+                progress = how.pop("progress", self._progress)
+                self._set_how(self._how._replace(**how), callback, progress)
             self._asked = ()
-            self._driver.finish(fn, self._how, self._report(), progress)
+            self._driver.finish(fn, self._how, self._report(), self._progress)
         return self.result()
 
     @contextmanager

@@ -2,16 +2,174 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from pyhyperopt._search.objective import bounds_of
 from pyhyperopt._search.optimizer import ARGUMENTS, Optimizer
-from pyhyperopt._search.pareto_front import Front
 from pyhyperopt._util import checks
 
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
 MOST_OBJECTIVES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Front:
+    """The points that no evaluated point beats in every objective, by the first objective.
+
+    Attributes
+    ----------
+    x : ndarray of shape (points, variables), or list of dicts
+    fun : ndarray of shape (points, objectives)
+    maximize : tuple of bool
+        For each objective.
+    maxcv : float
+        With no feasible point, the front holds those that violate least, and this is by how much.
+    nfev, nit, success, message, stop, algo, seed
+        As in `Result`.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> front = ph.pareto(lambda p: [p["n"], -p["n"]], {"n": ph.Integer(1, 3)}, seed=0)
+    >>> len(front), front.x[0], front.fun[0]
+    (3, {'n': 1}, array([ 1., -1.]))
+    """
+
+    x: Any
+    fun: NDArray[np.float64]
+    maximize: tuple[bool, ...]
+    maxcv: float
+    nfev: int
+    nit: int
+    success: bool
+    message: str
+    stop: str | None
+    algo: str
+    seed: int
+
+    def __len__(self) -> int:
+        return len(self.fun)
+
+    def __repr__(self) -> str:
+        return f"<Front of {len(self)} points from {self.nfev} evaluations. {self.message}>"
+
+    def _shortfalls(self) -> NDArray[np.float64]:
+        """From 0 at the front's best value of each objective to 1 at its worst."""
+        if not len(self):
+            raise ValueError(f"The front has no points. {self.message}")
+        losses = np.clip(np.where(self.maximize, -self.fun, self.fun), -1e300, 1e300)
+        ranges = np.ptp(losses, axis=0)
+        return np.asarray((losses - losses.min(axis=0)) / np.where(ranges > 0, ranges, 1))
+
+    def _names(self, names: Sequence[str] | None) -> list[str]:
+        usual = [f"f{k}" for k in range(len(self.maximize))]
+        if names is not None and (isinstance(names, str) or len(names) != len(usual)):
+            raise ValueError(f"names={names!r} must be a list of {len(usual)}, as in {usual}.")
+        return usual if names is None else list(names)
+
+    def balanced(self, weights: ArrayLike | None = None) -> int:
+        """The point whose worst objective is best, each scaled by its range on the front.
+
+        Parameters
+        ----------
+        weights : list of float, optional
+            How much a shortfall in each objective matters; by default all alike.
+
+        Returns
+        -------
+        int
+            Its index in `x` and `fun`.
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> front = ph.pareto(lambda p: [p["n"], -100 * p["n"]], {"n": ph.Integer(0, 8)}, seed=0)
+        >>> front.x[front.balanced()], front.x[front.balanced([3, 1])]
+        ({'n': 4}, {'n': 2})
+        """
+        count = len(self.maximize)
+        given = np.ones(count) if weights is None else np.asarray(weights, np.float64)
+        if given.shape != (count,) or not (given.min() >= 0 and 0 < given.max() < np.inf):
+            raise ValueError(f"weights={weights!r} must be {count} numbers >= 0, not all 0.")
+        weighted = given * self._shortfalls()
+        return int(np.lexsort([weighted.sum(axis=1), weighted.max(axis=1)])[0])
+
+    def to_frame(self, names: Sequence[str] | None = None) -> pd.DataFrame:
+        """The front as a table.
+
+        Parameters
+        ----------
+        names : list of str, optional
+            Of the objectives; by default "f0", "f1" and so on.
+
+        Returns
+        -------
+        DataFrame
+            A row for each point: its objectives, then its variables.
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> front = ph.pareto(lambda p: [p["n"], 1 / p["n"]], {"n": ph.Integer(1, 2)}, seed=0)
+        >>> front.to_frame(["cost", "time"])
+           cost  time  n
+        0   1.0   1.0  1
+        1   2.0   0.5  2
+        """
+        import pandas as pd
+
+        variables = pd.DataFrame(self.x)
+        if not isinstance(self.x, list):
+            variables = variables.add_prefix("x")
+        return pd.concat([pd.DataFrame(self.fun, columns=self._names(names)), variables], axis=1)
+
+    def plot(self, ax: Axes | None = None, names: Sequence[str] | None = None) -> Axes:
+        """Draw the front and mark its balanced point.
+
+        Two objectives are a scatter plot. More are parallel axes, with a line for each point.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+        names : list of str, optional
+            Of the objectives.
+
+        Returns
+        -------
+        Axes
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> front = ph.pareto(lambda x: [x[0], 1 - x[0]], [(0, 1)], max_evals=50, seed=0)
+        >>> front.plot(names=["cost", "time"]).get_xlabel()
+        'cost'
+        """
+        from pyhyperopt._report.figures import axes, plain
+
+        labels, chosen = [plain(name) for name in self._names(names)], self.balanced()
+        ax = axes(ax)
+        if len(labels) == 2:
+            ax.scatter(self.fun[:, 0], self.fun[:, 1], s=10, color="C0")
+            ax.scatter(*self.fun[chosen], color="C1", label="balanced")
+            ax.set(xlabel=labels[0], ylabel=labels[1])
+        else:
+            shortfalls = self._shortfalls()
+            ax.plot(shortfalls.T, color="C0", linewidth=0.6, alpha=max(0.08, len(self) ** -0.4))
+            ax.plot(shortfalls[chosen], color="C1", linewidth=2, label="balanced")
+            ends = zip(labels, self.fun.min(axis=0), self.fun.max(axis=0), strict=True)
+            ax.set_xticks(range(len(labels)), ["{}\n{:.3g} to {:.3g}".format(*row) for row in ends])
+            ax.set_yticks([0, 1], ["best", "worst"])
+        ax.legend()
+        return ax
 
 
 class _FrontOptimizer(Optimizer):
@@ -24,7 +182,7 @@ class _FrontOptimizer(Optimizer):
 
     def result(self) -> Front:  # type: ignore[override]
         run = super().result()
-        points, values, _ = self._resumed().pareto(self._max_points)
+        points, values, _ = self._run.pareto(self._max_points)
         no_values = run.nfev > 0 and not len(points)
         failure = f"An objective was NaN or infinitely bad at each of the {run.nfev} points."
         return Front(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,8 +76,7 @@ class Result:
     stderr: float = math.nan
 
 
-@dataclass(frozen=True)
-class Best:
+class Best(NamedTuple):
     """What is known of the best point. `failure` says why it is no solution."""
 
     x: Any = None

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from pyhyperopt._native import core
 from pyhyperopt._util import checks
 from pyhyperopt._util.digests import stable_repr
 
@@ -50,26 +51,21 @@ class Real(_Range):
     {'rate': 1e-05}
     """
 
-    kind = "real"
+    _kind = "real"
 
     def __post_init__(self) -> None:
         for end in ("low", "high"):
             object.__setattr__(self, end, checks.real(end, getattr(self, end)))
         self._check_order()
 
-    def interval(self) -> tuple[float, float]:
+    def _interval(self) -> tuple[float, float]:
         return self._stretch(self.low), self._stretch(self.high)
 
-    def position(self, name: str, value: Any) -> float:
+    def _position(self, name: str, value: Any) -> float:
         return self._stretch(checks.real(name, value, self.low, self.high))
 
-    def value(self, position: float) -> float:
-        if not self.log:
-            return position
-        first, last = self.interval()  # exp(log(x)) need not be x
-        if position <= first or position >= last:
-            return self.low if position <= first else self.high
-        return min(max(math.exp(position), self.low), self.high)
+    def _scale(self) -> core.Scale:
+        return core.Scale(self.low, self.high, self.log)
 
 
 @dataclass(frozen=True)
@@ -108,7 +104,7 @@ class Integer(_Range):
         return f"Integer(low={self.low}, high={self.high}, log={self.log!r}{step})"
 
     @property
-    def kind(self) -> str:
+    def _kind(self) -> str:
         return "log integer" if self.log else "integer"
 
     @property
@@ -116,19 +112,19 @@ class Integer(_Range):
         """Of the levels, which go up from `low` by 1."""
         return self.low + (self.high - self.low) // self.step
 
-    def interval(self) -> tuple[float, float]:
+    def _interval(self) -> tuple[float, float]:
         margin = 0.5 if self.low < self._last else 0
         return self._stretch(self.low - margin), self._stretch(self._last + margin)
 
-    def position(self, name: str, value: Any) -> float:
+    def _position(self, name: str, value: Any) -> float:
         steps, rest = divmod(checks.whole(name, value, self.low, self.high) - self.low, self.step)
         if rest:
             raise ValueError(f"{name}={value!r} is not {self.low} plus a multiple of {self.step}.")
         return self._stretch(self.low + steps)
 
-    def value(self, position: float) -> int:
-        level = min(max(round(math.exp(position) if self.log else position), self.low), self._last)
-        return int(self.low + (level - self.low) * self.step)
+    def _scale(self) -> core.Scale:
+        levels = range(int(self.low), int(self.high) + 1, self.step)
+        return core.Scale(self.low, self._last, self.log, levels)
 
 
 class Searchable:
@@ -168,7 +164,7 @@ class Choice:
     {'loss': 'gini'}
     """
 
-    kind = "choice"
+    _kind = "choice"
 
     def __init__(self, values: Iterable[Any]) -> None:
         if isinstance(values, str | bytes | set | frozenset):
@@ -186,10 +182,10 @@ class Choice:
     def __repr__(self) -> str:
         return f"Choice({list(self.values)!r})"
 
-    def interval(self) -> tuple[float, float]:
-        return self._index.interval()
+    def _interval(self) -> tuple[float, float]:
+        return self._index._interval()
 
-    def position(self, name: str, value: Any) -> float:
+    def _position(self, name: str, value: Any) -> float:
         for index, candidate in enumerate(self.values):  # 1 == True == 1.0, so types come first
             if candidate is value or (type(candidate) is type(value) and _equal(candidate, value)):
                 return index
@@ -201,8 +197,8 @@ class Choice:
                 return index
         raise ValueError(f"{name}={value!r} is not one of {list(self.values)!r}.")
 
-    def value(self, position: float) -> Any:
-        return self.values[self._index.value(position)]
+    def _scale(self) -> core.Scale:
+        return core.Scale(0, len(self.values) - 1, False, self.values)
 
 
 Variable = Real | Integer | Choice

@@ -1,15 +1,24 @@
-"""Evaluations side by side, through joblib."""
+"""Evaluations side by side, wherever joblib's configuration says."""
 
 from __future__ import annotations
 
+import os
+import pickle
 import sys
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from queue import SimpleQueue
 from typing import Any
 
 from pyhyperopt._search.registry import Variant, registry
+
+RECOUNT_SECONDS = 1  # a cluster may grow or shrink
+Call = Callable[[Any], Any]
+_unpacked = threading.local()
 
 
 def useful_jobs(n_jobs: int | None, variant: Variant) -> int:
@@ -29,44 +38,119 @@ def configured_jobs(variant: Variant) -> int:
     """What joblib.parallel_config asks for. Whoever used that has imported joblib."""
     if "joblib" not in sys.modules or variant.algorithm.one_at_a_time:
         return 1
-    return int(sys.modules["joblib"].effective_n_jobs(None))
+    return sys.modules["joblib"].parallel.get_active_backend()[1] or 1
+
+
+def _call_packed(key: bytes, packed: bytes, part: Any) -> Any:
+    if getattr(_unpacked, "key", None) != key:
+        _unpacked.call, _unpacked.key = pickle.loads(packed), key
+    return _unpacked.call(part)
+
+
+def _packed(call: Call) -> Call:
+    """Each worker keeps one copy. A new one for each point would repeat its random numbers."""
+    import cloudpickle
+
+    try:
+        return partial(_call_packed, os.urandom(16), cloudpickle.dumps(call))
+    except Exception as error:
+        error.add_note(
+            "The objective, args and constraints must be pickled to reach other processes. "
+            "Use n_jobs=1, or joblib.parallel_config(backend='threading')."
+        )
+        raise
 
 
 class Workers:
-    """Calls `call` on many parts at once, or on one after another as workers come free."""
+    """Calls `call` on many parts at once, or on one after another as workers come free.
 
-    def __init__(self, call: Callable[[Any], Any], parallel: Any = None, count: int = 1) -> None:
-        self.call, self._parallel, self.count, self.n_busy = call, parallel, count, 0
-        self._finished: SimpleQueue[tuple[Any, Any]] = SimpleQueue()
+    This one is the caller's own thread.
+    """
+
+    def __init__(self, call: Call, count: int = 1) -> None:
+        self.call, self.count, self.n_busy = call, count, 0
+        self._finished: SimpleQueue[tuple[Any, Callable[[], Any]]] = SimpleQueue()
 
     def map(self, parts: Sequence[Any]) -> list[Any]:
-        if self._parallel is None:
-            return list(map(self.call, parts))
-        return list(self._parallel((self.call, (part,), {}) for part in parts))
+        return list(map(self.call, parts))
+
+    def _start(self, part: Any) -> None:
+        self._finished.put((part, partial(self.call, part)))
 
     def submit(self, part: Any) -> None:
-        """Parallel itself reads a batch of tasks ahead, which would make their points stale."""
+        self._start(part)
         self.n_busy += 1
-        if self._parallel is None:
-            self._finished.put((part, None))
-            return
-        from joblib.parallel import BatchedCalls
-
-        backend = self._parallel._backend
-        task = BatchedCalls([(self.call, (part,), {})], backend.get_nested_backend())
-        backend.submit(task, lambda answer: self._finished.put((part, answer)))
 
     def next_finished(self) -> tuple[Any, Any]:
         """A part and its answer."""
-        part, answer = self._finished.get()
+        part, fetch = self._finished.get()
         self.n_busy -= 1
-        if self._parallel is None:
-            return part, self.call(part)
-        return part, self._parallel._backend.retrieve_result_callback(answer)[0]
+        return part, fetch()
+
+    def close(self) -> None:
+        """Abandons what is under way."""
+
+
+class JoblibWorkers(Workers):
+    def __init__(self, call: Call, parallel: Any) -> None:
+        self._parallel, self._backend = parallel, parallel._backend
+        shared = getattr(self._backend, "supports_sharedmem", False)
+        super().__init__(call if shared else _packed(call), parallel._effective_n_jobs())
+
+    def map(self, parts: Sequence[Any]) -> list[Any]:
+        return list(self._parallel((self.call, (part,), {}) for part in parts))
+
+    def _start(self, part: Any) -> None:
+        """Parallel itself reads a batch of tasks ahead, which would make their points stale."""
+        from joblib.parallel import BatchedCalls
+
+        task = BatchedCalls([(self.call, (part,), {})], self._backend.get_nested_backend())
+        fetch = self._backend.retrieve_result_callback
+        self._backend.submit(task, lambda done: self._finished.put((part, lambda: fetch(done)[0])))
+
+    def close(self) -> None:
+        if self.n_busy:
+            self._backend.abort_everything(ensure_ready=False)
+
+
+class DaskWorkers(Workers):
+    """Through the client: Parallel waits for ever for a task that Dask refuses or gives up."""
+
+    def __init__(self, call: Call, backend: Any) -> None:
+        super().__init__(_packed(call), backend.effective_n_jobs(-1))
+        self._client, self._options = backend.client, backend.submit_kwargs
+        self._counted_at = time.monotonic()
+        self._futures: set[Any] = set()
+
+    def _send(self, part: Any) -> Any:
+        if time.monotonic() > self._counted_at + RECOUNT_SECONDS:
+            self.count = max(1, sum(self._client.nthreads().values()))
+            self._counted_at = time.monotonic()
+        future = self._client.submit(self.call, part, pure=False, **self._options)
+        self._futures.add(future)
+        return future
+
+    def _fetch(self, future: Any) -> Any:
+        self._futures.remove(future)
+        return future.result()
+
+    def map(self, parts: Sequence[Any]) -> list[Any]:
+        answers = self._client.gather(list(map(self._send, parts)))
+        self._futures.clear()
+        return list(answers)
+
+    def _start(self, part: Any) -> None:
+        self._send(part).add_done_callback(
+            lambda done: self._finished.put((part, partial(self._fetch, done)))
+        )
+
+    def close(self) -> None:
+        if self._futures:
+            self._client.cancel(list(self._futures))
 
 
 @contextmanager
-def open_workers(call: Callable[[Any], Any], n_jobs: int, *, threads: bool) -> Iterator[Workers]:
+def open_workers(call: Call, n_jobs: int, *, threads: bool) -> Iterator[Workers]:
     if n_jobs == 1:
         yield Workers(call)
         return
@@ -74,10 +158,12 @@ def open_workers(call: Callable[[Any], Any], n_jobs: int, *, threads: bool) -> I
 
     # A memory map would be read-only.
     with Parallel(n_jobs, max_nbytes=None, require="sharedmem" if threads else None) as parallel:
-        backend, count = parallel._backend, parallel._effective_n_jobs()
-        workers = Workers(call, parallel, count) if count > 1 else Workers(call)
+        workers = Workers(call)
+        if type(parallel._backend).__name__ == "DaskDistributedBackend":
+            workers = DaskWorkers(call, parallel._backend)
+        elif parallel._effective_n_jobs() > 1:
+            workers = JoblibWorkers(call, parallel)
         try:
             yield workers
         finally:
-            if workers.n_busy:
-                backend.abort_everything(ensure_ready=False)
+            workers.close()

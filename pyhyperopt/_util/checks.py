@@ -36,6 +36,8 @@ def known_names(caller: str, given: Iterable[str], known: Collection[str]) -> No
 
 def whole(name: str, value: Any, low: float = 1, high: float = 2**62) -> int:
     """A whole number within limits; 1e4 is one."""
+    if type(value) is int and low <= value <= high:
+        return value
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name}={value!r} is not a whole number.")
     if not isinstance(value, Integral) and not float(value).is_integer():
