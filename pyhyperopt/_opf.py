@@ -44,13 +44,29 @@ class OPFClassifier(ClassifierMixin, BaseEstimator):
     classes_ : ndarray
     prototypes_ : ndarray
         The training rows at path cost 0: those on a border between classes, and their duplicates.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> ph.OPFClassifier().fit([[0], [1], [8], [9]], ["a", "a", "b", "b"]).predict([[7]]).tolist()
+    ['b']
     """
 
     def __init__(self, n_jobs: int | None = None) -> None:
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> OPFClassifier:
-        """Find the prototypes and each training row's cheapest path to one."""
+        """Find the prototypes and each training row's cheapest path to one.
+
+        Parameters
+        ----------
+        X : array of shape (rows, columns)
+        y : labels, one for each row
+
+        Returns
+        -------
+        OPFClassifier
+        """
         rows, labels = validate_data(self, X, y, dtype=(np.float64, np.float32))
         check_classification_targets(labels)
         floats.check_rows(len(rows))
@@ -58,7 +74,7 @@ class OPFClassifier(ClassifierMixin, BaseEstimator):
         self._codes = codes.astype(np.int32)
         self._centres = floats.centres(rows.T)
         centred = rows.T - self._centres
-        self._unit = floats.unit_for(max(centred.max(), -centred.min()))
+        self._unit = floats.unit_for(floats.magnitude(centred))
         table = floats.narrow(centred, self._unit)
         costs = core.opf_train(
             table, self._codes, floats.OPF_MATRIX_BYTES, isa_cap(), thread_count(self.n_jobs)
@@ -68,7 +84,16 @@ class OPFClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The label of the training row that offers each row the cheapest path."""
+        """The label of the training row that offers each row the cheapest path.
+
+        Parameters
+        ----------
+        X : array of shape (rows, columns)
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+        """
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=(np.float64, np.float32), reset=False)
         winners = [

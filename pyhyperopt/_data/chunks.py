@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-VALUES_IN_BLOCK = 2**17
+from pyhyperopt._data.cells import Cells
+from pyhyperopt._data.table import Rows
+
+VALUES_IN_BLOCK, FEWEST_COLUMNS = 2**17, 4
 PLACES_PER_VALUE = 5  # in a thin column: enough zeros to keep its quartiles
 
 
@@ -26,24 +29,23 @@ class Part(NamedTuple):
     hidden: int
 
 
+def in_chunks(columns: NDArray[Any], n_rows: int) -> Iterator[NDArray[Any]]:
+    """Several at least, since a row's neighbouring cells are read from memory together."""
+    step = max(FEWEST_COLUMNS, VALUES_IN_BLOCK // n_rows)
+    return (columns[first : first + step] for first in range(0, len(columns), step))
+
+
 def _whole_columns(matrix: Any, columns: NDArray[np.intp], n_fit: int) -> Iterator[Part]:
-    n_rows, sparse = matrix.shape[0], not isinstance(matrix, np.ndarray)
-    step = max(1, VALUES_IN_BLOCK // n_rows)
-    for first in range(0, len(columns), step):
-        some = columns[first : first + step]
-        block = np.zeros((len(some), n_rows + sparse))
-        block[:, :n_rows] = (
-            matrix[:, some].toarray() if sparse else matrix[:, first : first + step]
-        ).T
+    for some in in_chunks(columns, matrix.shape[0]):
+        block = np.zeros((len(some), matrix.shape[0] + 1))
+        block[:, :-1] = matrix[:, some].toarray().T
         yield Part(some, block, np.broadcast_to(np.arange(block.shape[1]), block.shape), n_fit, 0)
 
 
 def _thin_columns(matrix: Any, columns: NDArray[np.intp], most: int, n_fit: int) -> Iterator[Part]:
     """Columns of at most `most` stored values, with only some of their zeros."""
     shown = PLACES_PER_VALUE * most
-    step = max(1, VALUES_IN_BLOCK // shown)
-    for first in range(0, len(columns), step):
-        some = columns[first : first + step]
+    for some in in_chunks(columns, shown):
         part = matrix[:, some]
         owner = np.repeat(np.arange(len(some)), np.diff(part.indptr))
         place = np.arange(len(owner)) - part.indptr[owner] + shown * (part.indices >= n_fit)
@@ -53,11 +55,14 @@ def _thin_columns(matrix: Any, columns: NDArray[np.intp], most: int, n_fit: int)
         yield Part(some, block, rows, shown, n_fit - shown)
 
 
-def parts_of(matrix: Any, n_fit: int) -> Iterator[Part]:
-    """Of an array or a CSC matrix. For the latter, the work follows the stored values."""
-    if isinstance(matrix, np.ndarray):
-        yield from _whole_columns(matrix, np.arange(matrix.shape[1]), n_fit)
+def parts_of(cells: Cells, rows: Rows, n_fit: int) -> Iterator[Part]:
+    """For a sparse table, the work follows the stored values."""
+    if not cells.sparse:
+        for some in in_chunks(np.arange(len(cells.is_label)), len(rows)):
+            places = np.broadcast_to(np.arange(len(rows)), (len(some), len(rows)))
+            yield Part(some, cells.block(some, rows), places, n_fit, 0)
         return
+    matrix = cells.matrix[rows]
     matrix.sum_duplicates()
     room = 2 ** np.ceil(np.log2(np.maximum(np.diff(matrix.indptr), 1))).astype(np.int64)
     thin = PLACES_PER_VALUE * room <= n_fit

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._data.sample import Sample, remembered
+from pyhyperopt._data.sample import Sample
+from pyhyperopt._data.table import remembered
 
 ONE_PASS_ROWS = 7  # for each ordered pair of folds; with more, packing each fold is cheaper
 
@@ -31,20 +32,35 @@ def one_pass_blocks(sample: Sample) -> NDArray[np.int32] | None:
     return blocks
 
 
-def in_kernel_order(sample: Sample, seed: int | None) -> Sample:
-    """The sample as the kernels read it fastest: the first fold's rows side by side.
+@remembered
+def shuffled(sample: Sample, seed: int | None) -> Sample:
+    """So that ties do not follow the order of a file. Held-out rows stay last."""
+    if seed is None:
+        return sample
+    order = np.random.default_rng([seed, 2]).permutation(len(sample))
+    if sample.n_fit is not None:
+        order = order[np.argsort(order >= sample.n_fit, kind="stable")]
+    sample = sample.within(order)
+    return replace(
+        sample, folds=sample.folds and [(np.sort(a), np.sort(b)) for a, b in sample.folds]
+    )
 
-    With a seed, rows are shuffled, so that ties do not follow the order of a file.
-    """
-    n = len(sample)
-    if seed is not None:
-        sample = sample.within(np.random.default_rng([seed, 2]).permutation(n))
-        if sample.folds is not None:
-            sample = replace(sample, folds=[(np.sort(a), np.sort(b)) for a, b in sample.folds])
+
+@remembered
+def in_kernel_order(sample: Sample, seed: int | None) -> Sample:
+    """Shuffled, and as the kernels read it fastest: the first fold's rows side by side."""
+    sample, n = shuffled(sample, seed), len(sample)
     if sample.folds is None or one_pass_blocks(sample) is not None:
         return sample
-    return sample.within(first_mentions(np.concatenate([*sample.folds[0], np.arange(n)])))
+    order = first_mentions(np.concatenate([*sample.folds[0], np.arange(n)]))
+    return sample if (order == np.arange(n)).all() else sample.within(order)
 
 
 def first_mentions(items: NDArray[np.intp]) -> NDArray[np.intp]:
     return items[np.sort(np.unique(items, return_index=True)[1])]
+
+
+def interleaved(orders: list[NDArray[np.intp]]) -> NDArray[np.intp]:
+    """The first of each, then the second of each, and so on."""
+    ranks = np.concatenate([np.arange(len(order)) for order in orders])
+    return first_mentions(np.concatenate(orders)[np.argsort(ranks, kind="stable")])

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, wraps
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,11 @@ from pyhyperopt._data.table import Rows, Table
 from pyhyperopt._data.target import Target
 
 Fold = tuple[NDArray[np.int32], NDArray[np.int32]]
-Made = TypeVar("Made")
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`rows` of `table`. The target, the groups and the folds all count places in `rows`.
+    """`rows` of `table`. The target, groups, weights and folds all count places in `rows`.
 
     Without `folds`, each group (or each row, without `groups`) is left out in turn. Rows past the
     first `n_fit` are held out, even from filling and scaling.
@@ -29,8 +28,13 @@ class Sample:
     rows: Rows
     target: Target
     groups: NDArray[np.int32] | None
-    group_labels: NDArray[Any]  # by code
+    given_groups: NDArray[Any] | None = None  # the caller's labels, for all the table's rows
+    weights: NDArray[np.float64] | None = None
     vouched_for: tuple[int, ...] = ()  # columns that are features, however they look
+    id_columns: tuple[int, ...] = ()  # they name subjects that have several rows
+    muted: tuple[int, ...] = ()  # identifiers, which no judge may read
+    notes: tuple[str, ...] = ()  # on groups that the caller did not give
+    in_time_order: bool = False
     folds: list[Fold] | None = None
     must_pool: bool = False
     n_fit: int | None = None
@@ -46,6 +50,7 @@ class Sample:
             rows=self.rows[places],
             target=self.target.take(places),
             groups=None if self.groups is None else self.groups[places],
+            weights=None if self.weights is None else self.weights[places],
             folds=None,
             must_pool=False,
         )
@@ -55,13 +60,20 @@ class Sample:
         folds = None if self.folds is None else restricted(self.folds, places, len(self), name)
         return replace(self.take(places), folds=folds, must_pool=self.must_pool)
 
+    def unfolded(self) -> Sample:
+        return self if self.folds is None else replace(self, folds=None, must_pool=False)
+
+    def tamed(self) -> Sample:
+        target = self.target.tamed()
+        return self if target is self.target else replace(self, target=target)
+
     def held_out(self, train: Rows, test: Rows) -> Sample:
         """One fold, whose test rows take no part in anything that is fitted."""
         if np.isin(test, train).any():
             raise ValueError("A split has rows on both sides, so its test rows are not held out.")
         fold = np.split(np.arange(len(train) + len(test), dtype=np.int32), [len(train)])
         both = self.take(np.concatenate([train, test]))
-        return replace(both, folds=[(fold[0], fold[1])], n_fit=len(np.unique(train)))
+        return replace(both, folds=[(fold[0], fold[1])], n_fit=len(train))
 
     @property
     def blocks(self) -> NDArray[np.int32]:
@@ -80,7 +92,7 @@ class Sample:
         if self.folds is None or self.must_pool:
             return True
         blocks = self.blocks
-        return all((blocks[test] == blocks[test[0]]).all() for _, test in self.folds)
+        return all((blocks[test] == blocks[test[:1]]).all() for _, test in self.folds)
 
     def lacks_variety(self) -> bool:
         """Whether a test part misses a class or, in regression, has just one row."""
@@ -95,20 +107,6 @@ class Sample:
         if self.folds is None:
             return len(self) - int(np.bincount(self.blocks).max())
         return min(len(train) for train, _ in self.folds)
-
-
-def remembered(make: Callable[..., Made]) -> Callable[..., Made]:
-    """What is made of a sample is made once, and goes when the sample does."""
-
-    @wraps(make)
-    def recall(sample: Sample, *arguments: Any) -> Made:
-        key = make.__name__, *arguments
-        made: Made = sample.derived[key] if key in sample.derived else make(sample, *arguments)
-        if made is not sample:  # a circle would keep its arrays alive
-            sample.derived[key] = made
-        return made
-
-    return recall
 
 
 def fold_of(is_test: NDArray[np.bool_]) -> Fold:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt._data.sample import Fold, Sample, fold_of, restricted
-from pyhyperopt._data.sampling import stratified
+from pyhyperopt._data.sampling import thinned
 from pyhyperopt._util import checks
 
 
@@ -22,8 +22,9 @@ def _deal(sample: Sample, rng: np.random.Generator) -> NDArray[np.intp]:
     items = sample.rows if sample.groups is None else sample.groups
     _, first_row, item_of_row = np.unique(items, return_index=True, return_inverse=True)
     order = rng.permutation(len(first_row))
-    if sample.target.codes is not None:
-        order = order[np.argsort(sample.target.codes[first_row[order]], kind="stable")]
+    codes = sample.target.parts[0].codes if sample.target.parts else None
+    if codes is not None:
+        order = order[np.argsort(codes[first_row[order]], kind="stable")]
     return np.argsort(order)[item_of_row]
 
 
@@ -87,19 +88,46 @@ def _from_splitter(splitter: Any, sample: Sample, seed: int | None, name: str) -
         splitter.random_state = seed % 2**32  # or it would draw from NumPy's global generator
     extra = {}
     if sample.groups is not None and _takes_groups(splitter):
-        extra["groups"] = sample.group_labels[sample.groups]
+        given = sample.given_groups
+        extra["groups"] = sample.groups if given is None else given[sample.rows]
     table = sample.table
     X = table.data if len(sample) == table.n_rows else table.rows(sample.rows)
     return _listed(splitter.split(X, sample.target.values, **extra), len(sample), name)
 
 
-def _check_apart(folds: list[Fold], groups: NDArray[np.int32], name: str) -> None:
-    for train, test in folds:
-        if np.isin(groups[test], groups[train]).any():
-            raise ValueError(
-                f"{name} puts rows of one group on both sides of a split, which leaks. Give a "
-                "number of folds, or a splitter that keeps groups whole, such as GroupKFold."
-            )
+def _kept_apart(folds: list[Fold], sample: Sample, name: str) -> list[Fold]:
+    """The caller's groups must be apart already. Relatives found by us leave the train side."""
+    if sample.groups is None:
+        return folds
+    given = (
+        None
+        if sample.given_groups is None
+        else np.unique(sample.given_groups[sample.rows], return_inverse=True)[1]
+    )
+    if given is not None and any(np.isin(given[test], given[train]).any() for train, test in folds):
+        raise ValueError(
+            f"{name} puts rows of one group on both sides of a split, which leaks. Give a "
+            "number of folds, or a splitter that keeps groups whole, such as GroupKFold."
+        )
+    groups = sample.groups
+    purged = [(train[~np.isin(groups[train], groups[test])], test) for train, test in folds]
+    if any(
+        2 * len(left) < len(train) for (left, _), (train, _) in zip(purged, folds, strict=True)
+    ) and (sample.id_columns and given is None):
+        subject = sample.table.names[sample.id_columns[0]]
+        raise ValueError(
+            f"{name} puts rows of one {subject!r} on both sides of a split, which leaks. Give a "
+            "number of folds, or GroupKFold; if the column is a feature, name it in keep."
+        )
+    if not all(len(train) for train, _ in purged):
+        raise ValueError(
+            f"Every training row of a split of {name} is a copy of a test row. Drop the copies."
+        )
+    return purged
+
+
+def keeps_to_time(cv: Any) -> bool:
+    return any(kind.__name__ == "TimeSeriesSplit" for kind in type(cv).__mro__)
 
 
 def reusable(cv: Any) -> Any:
@@ -117,7 +145,13 @@ def _leaves_one_out(cv: Any, sample: Sample) -> bool:
 
 
 def split(
-    sample: Sample, cv: Any, seed: int | None, max_rows: int | None = None, name: str = "cv"
+    sample: Sample,
+    cv: Any,
+    seed: int | None,
+    max_rows: int | None = None,
+    *,
+    name: str = "cv",
+    weighted: bool = True,
 ) -> Sample:
     """The sample, or `max_rows` of it, with folds. Without a seed, k folds are scikit-learn's."""
     rng = np.random.default_rng([seed or 0, 1])
@@ -131,7 +165,7 @@ def split(
         raise ValueError("groups has only one group, so no split can keep it apart. Drop groups.")
 
     if _leaves_one_out(cv, sample) or isinstance(cv, Real):
-        sample = sample.take(stratified(sample.target, np.arange(len(sample)), max_rows, rng))
+        sample = thinned(sample, np.arange(len(sample)), max_rows, rng, weighted)
         if isinstance(cv, int):
             return replace(sample, folds=_k_folds(sample, cv, rng, name))
         if isinstance(cv, Real):
@@ -142,20 +176,17 @@ def split(
     else:
         n_rows = sample.table.n_rows
         folds = restricted(_listed(cv, n_rows, name), sample.rows, n_rows, name)
-    if sample.groups is not None:
-        _check_apart(folds, sample.groups, name)
+    folds = _kept_apart(folds, sample, name)
     used = np.zeros(len(sample), bool)  # rows in no split are held out, even from the scaling
     for train, test in folds:
         used[train] = used[test] = True
-    kept = stratified(sample.target, np.flatnonzero(used), max_rows, rng)
-    return replace(sample, folds=folds).within(kept, name)
+    return thinned(replace(sample, folds=folds), np.flatnonzero(used), max_rows, rng, weighted)
 
 
 def outer_split(sample: Sample, outer: Any, cv: Any, seed: int, name: str) -> Sample:
     """Folds around searches that use `cv`. If that keeps to time, so do they."""
     n_rows = len(sample)
-    in_time = any(kind.__name__ == "TimeSeriesSplit" for kind in type(cv).__mro__)
-    if in_time and isinstance(outer, Real) and float(outer) > 0:
+    if keeps_to_time(cv) and isinstance(outer, Real) and float(outer) > 0:
         from sklearn.model_selection import TimeSeriesSplit
 
         if float(outer) < 1:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, wraps
 from numbers import Integral
 from typing import Any
 
@@ -16,6 +16,20 @@ Rows = NDArray[np.integer[Any]]
 
 
 MAX_FEATURES = 10_000_000
+
+
+def remembered[Made](make: Callable[..., Made]) -> Callable[..., Made]:
+    """What is made of a table or a sample is made once, and goes when that does."""
+
+    @wraps(make)
+    def recall(source: Any, *arguments: Any) -> Made:
+        key = make.__name__, *arguments
+        made: Made = source.derived[key] if key in source.derived else make(source, *arguments)
+        if made is not source:  # a circle would keep its arrays alive
+            source.derived[key] = made
+        return made
+
+    return recall
 
 
 def as_frame(X: Any) -> Any:
@@ -49,6 +63,7 @@ class Table:
         if self.is_pandas and X.ndim == 2 and X.columns.has_duplicates:
             repeated = X.columns[X.columns.duplicated()][0]
             raise ValueError(f"X has several columns named {repeated!r}. Rename them.")
+        self.derived: dict[Any, Any] = {}
         self.named = as_frame(X) is not None
         self.data: Any = X if self.named or self.is_sparse else as_array(X)
         shape = tuple(self.data.shape)

@@ -1,18 +1,21 @@
-"""Users' y and groups, as codes or numbers."""
+"""Users' y, groups and weights, as codes or numbers."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt._data.table import Rows, Table, as_array
+from pyhyperopt._data.task import FEW_CLASSES, looks_measured
 from pyhyperopt._util import checks
 
 TASKS = ("auto", "classification", "regression")
-FEW_CLASSES = 20
+TAIL = 0.02  # the share of rows at each end that may be far out
 
 
 def _vector(name: str, given: Any, n_rows: int) -> NDArray[Any]:
@@ -21,7 +24,7 @@ def _vector(name: str, given: Any, n_rows: int) -> NDArray[Any]:
         raise ValueError(
             f"{name} has shape {values.shape}, but X has {n_rows} rows. Give one value a row."
         )
-    values = values.reshape(n_rows)
+    values = values.reshape(n_rows).astype(values.dtype.newbyteorder("="), copy=False)
     if values.dtype == object:
         import pandas as pd
 
@@ -48,15 +51,37 @@ def _codes(name: str, values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.in
     return distinct, codes.astype(np.int32)
 
 
-def group_codes(groups: Any, n_rows: int) -> tuple[NDArray[np.int32] | None, NDArray[Any]]:
-    """Codes, and the labels that they stand for."""
+def read_groups(groups: Any, table: Table) -> tuple[NDArray[np.int32] | None, NDArray[Any] | None]:
+    """Codes, and the labels as given."""
     if groups is None:
-        return None, np.empty(0)
-    labels, codes = _codes("groups", _vector("groups", groups, n_rows))
-    return codes, labels
+        return None, None
+    _check_aligned("groups", groups, table)
+    labels = _vector("groups", groups, table.n_rows)
+    return _codes("groups", labels)[1], labels
 
 
-def check_aligned(name: str, values: Any, table: Table) -> None:
+def read_weights(given: Any, table: Table) -> NDArray[np.float64] | None:
+    if given is None:
+        return None
+    _check_aligned("sample_weight", given, table)
+    weights = _vector("sample_weight", given, table.n_rows)
+    bad = (
+        [not isinstance(each, Real) for each in weights]
+        if weights.dtype.kind not in "fiub"
+        else weights < 0
+    )
+    if np.any(bad):
+        row = int(np.argmax(bad))
+        raise ValueError(
+            f"sample_weight is {weights.tolist()[row]!r} in row {table.row_label(row)}. "
+            "Give numbers from 0 up."
+        )
+    if not weights.any():
+        raise ValueError("sample_weight is zero in all rows. Give some of them a weight.")
+    return weights.astype(np.float64)
+
+
+def _check_aligned(name: str, values: Any, table: Table) -> None:
     """Rows are paired by position, which a reordered index says is a mistake."""
     if not table.is_pandas or not hasattr(values, "iloc"):
         return
@@ -68,34 +93,28 @@ def check_aligned(name: str, values: Any, table: Table) -> None:
         )
 
 
-def _looks_measured(distinct: NDArray[Any], counts: NDArray[np.intp]) -> bool:
-    """Whether numbers are amounts, such as ages or prices, and not names of classes."""
-    if distinct.dtype.kind not in "fiu" or len(distinct) <= 2:
-        return False
-    if (distinct != np.round(distinct)).any() or counts.mean() < 1.5:
-        return True
-    if len(distinct) <= FEW_CLASSES:
-        return False
-    # Many classes are numbered from the start, or spaced out and equal by design. The counts of
-    # amounts rise and fall smoothly.
-    gapless = distinct[-1] - distinct[0] == len(distinct) - 1
-    numbered = gapless and distinct[0] in (0, 1)
-    designed = not gapless and counts.var() < counts.mean() / 4
-    smooth = counts.var() > 2 * counts.mean() and np.diff(counts).var() < counts.var()
-    return bool(smooth or not (counts.min() >= 2 and (numbered or designed)))
-
-
 @dataclass(frozen=True)
 class Target:
-    """`values` as given; `codes` index `classes`, and both are None in regression."""
+    """`values` as given. Only one output of labels has `codes`, which index `classes`.
+
+    Several outputs, or the fields of records, each have a target of their own in `outputs`.
+    """
 
     values: NDArray[Any]
-    classes: NDArray[Any] | None
-    codes: NDArray[np.int32] | None
+    classes: Any = None
+    codes: NDArray[np.int32] | None = None
+    outputs: tuple[Target, ...] | None = None
 
     @property
+    def parts(self) -> tuple[Target, ...]:
+        """What native judges can predict, each a column of labels or amounts."""
+        return (self,) if self.outputs is None else self.outputs
+
+    @cached_property
     def task(self) -> str:
-        return "regression" if self.codes is None else "classification"
+        if self.outputs is None:
+            return "regression" if self.codes is None else "classification"
+        return self.outputs[0].task if self.values.ndim == 2 and self.outputs else "other"
 
     @property
     def majority(self) -> float | None:
@@ -104,52 +123,107 @@ class Target:
         return None if codes is None else float(np.bincount(codes).max() / len(codes))
 
     def take(self, rows: Rows) -> Target:
-        return Target(
-            self.values[rows], self.classes, None if self.codes is None else self.codes[rows]
-        )
+        codes = None if self.codes is None else self.codes[rows]
+        outputs = self.outputs and tuple(each.take(rows) for each in self.outputs)
+        return Target(self.values[rows], self.classes, codes, outputs)
+
+    def tamed(self) -> Target:
+        """With far values pulled in, so that a few slips of the pen cannot steer a search."""
+        if self.task != "regression" or len(self.values) < 10:
+            return self
+        ordered, end = np.sort(self.values, axis=0), max(1, round(TAIL * len(self.values)))
+        low, high = ordered[end], ordered[-1 - end]
+        reach = np.where(high > low, (high - low) / 2, np.inf)
+        values = np.clip(self.values, low - reach, high + reach)
+        if (values == self.values).all():
+            return self
+        outputs = self.outputs and tuple(Target(np.ascontiguousarray(each)) for each in values.T)
+        return Target(values, outputs=outputs)
 
     def check_varies(self) -> None:
-        values = self.values if self.codes is None else self.codes
-        if (values == values[0]).all():
-            what = "one value" if self.codes is None else "one class"
-            raise ValueError(
-                f"y has only {what} ({self.values[0]}) in the {len(values)} sample(s) used, so "
-                "there is nothing to predict. Give at least two."
-            )
+        for number, part in enumerate(self.parts if self.task != "other" else ()):
+            if (part.values == part.values[0]).all():
+                name = "y" if self.outputs is None else f"Column {number} of y"
+                what = "one value" if part.codes is None else "one class"
+                raise ValueError(
+                    f"{name} has only {what} ({part.values[0]}) in the {len(part.values)} "
+                    "sample(s) used, so there is nothing to predict. Give at least two."
+                )
 
 
-def read_target(y: Any, n_rows: int, task: str, implied: str | None) -> Target:
-    """`implied` is the task that the estimator or the scoring can only do, if there is one."""
-    checks.one_of("task", task, TASKS)
-    if implied and task not in ("auto", implied):
-        raise ValueError(
-            f"task={task!r}, but the estimator or scoring is for {implied}. Change one."
-        )
-    values = _vector("y", y, n_rows)
-    distinct, codes = _codes("y", values)
+def _read_output(name: str, y: Any, table: Table, task: str, implied: str | None) -> Target:
+    values, n_rows = _vector(name, y, table.n_rows), table.n_rows
+    distinct, codes = _codes(name, values)
     counts = np.bincount(codes)
     labelled = type(getattr(y, "dtype", None)).__name__ in (
         "CategoricalDtype",
         "Categorical",
         "Enum",
     )
-    measured = not labelled and _looks_measured(distinct, counts)
     settled = implied or task
+    measured = settled != "regression" and not labelled and looks_measured(table, distinct, codes)
     if settled == "regression" or (settled == "auto" and measured):
         if values.dtype.kind not in "fiub":
-            raise ValueError(f"Regression needs numbers, but y holds {values[0]!r}.")
-        return Target(values.astype(np.float64), None, None)
+            raise ValueError(f"Regression needs numbers, but {name} holds {values[0]!r}.")
+        return Target(values.astype(np.float64))
     if measured:
         fractional = (distinct != np.round(distinct)).any()
         scattered = counts.mean() < 4 and len(distinct) > FEW_CLASSES
         if (fractional and scattered) or (task == "auto" and (fractional or scattered)):
             raise ValueError(
-                f"y looks continuous ({len(distinct)} distinct numbers in {n_rows} rows), but "
-                "classification was asked for. Use a regression estimator and scoring; if these "
-                "are labels, give them as text."
+                f"{name} looks continuous ({len(distinct)} distinct numbers in {n_rows} rows), "
+                "but classification was asked for. Use a regression estimator and scoring; if "
+                "these are labels, give them as text."
             )
     elif len(distinct) == n_rows > 2:
         raise ValueError(
-            f"Every row of y has a label of its own, such as {values[0]!r}. Is it an identifier?"
+            f"Every row of {name} has a label of its own, such as {values[0]!r}. "
+            "Is it an identifier?"
         )
     return Target(values, distinct, codes)
+
+
+def _read_outputs(
+    y: Any, values: NDArray[Any], table: Table, task: str, implied: str | None
+) -> Target:
+    """They share one task: regression, if any of them is measured."""
+    columns = dict(y.items()) if hasattr(y, "iloc") else dict(enumerate(values.T))
+    named = {f"Column {key!r} of y": each for key, each in columns.items()}
+    outputs = [_read_output(name, each, table, task, implied) for name, each in named.items()]
+    if any(each.codes is None for each in outputs):
+        outputs = [
+            _read_output(name, each, table, "regression", None) for name, each in named.items()
+        ]
+        values = values.astype(np.float64)
+    return Target(values, outputs=tuple(outputs))
+
+
+def read_target(y: Any, table: Table, task: str, implied: str | None) -> Target:
+    """`implied` is the task that the estimator or the scoring can only do, if there is one."""
+    checks.one_of("task", task, TASKS)
+    if implied and task not in ("auto", implied):
+        raise ValueError(
+            f"task={task!r}, but the estimator or scoring is for {implied}. Change one."
+        )
+    _check_aligned("y", y, table)
+    values = y.toarray() if hasattr(y, "toarray") else as_array(y)
+    if values.shape[:1] != (table.n_rows,) or values.ndim > 2:
+        raise ValueError(
+            f"y has shape {values.shape}, but X has {table.n_rows} rows. Give one value a row."
+        )
+    if values.ndim == 2 and values.shape[1] > 1:
+        return _read_outputs(y, values, table, task, implied)
+    if values.dtype.names:  # records, such as an event and its time
+        fields = [name for name in values.dtype.names if values[name].dtype.kind in "fiub"]
+        parts = (
+            _read_output(f"Field {name!r} of y", values[name], table, "auto", None)
+            for name in fields
+        )
+        return Target(values, outputs=tuple(each for each in parts if np.ptp(each.values * 1)))
+    if values.dtype == object and all(
+        isinstance(each, tuple | list | dict | set) for each in values.flat
+    ):
+        return Target(values, outputs=())
+    return _read_output(
+        "y", y.iloc[:, 0] if hasattr(y, "iloc") and y.ndim == 2 else y, table, task, implied
+    )

@@ -18,7 +18,14 @@ NATIVE_METRICS = (
     "roc_auc",
     "r2",
     "neg_mean_squared_error",
+    "neg_log_loss",
+    "average_precision",
+    "neg_brier_score",
+    "neg_mean_absolute_error",
+    "d2_brier_score",
+    "d2_log_loss_score",
 )
+REGRESSION_METRICS = ("r2", "neg_mean_squared_error", "neg_mean_absolute_error")
 LABEL_METRICS = ("accuracy", "balanced_accuracy", "f1_macro", "matthews_corrcoef", "opf_accuracy")
 
 
@@ -38,6 +45,20 @@ def opf_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     """LibOPF's accuracy: one less the mean of each class's false-positive and false-negative rates.
 
     For two classes it is balanced accuracy. A constant prediction scores 0.5.
+
+    Parameters
+    ----------
+    y_true, y_pred : labels, one for each row
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> ph.opf_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
+    0.5
     """
     claimed = np.asarray(y_pred)
     if (

@@ -19,6 +19,13 @@ def centres(columns: NDArray[Any]) -> NDArray[np.float64]:
     return np.partition(sample, middle, axis=1)[:, middle : middle + 1].astype(np.float64)
 
 
+def magnitude(centred: NDArray[np.float64]) -> float:
+    """The largest, short of a fill value such as 1e37, beside which all others would vanish."""
+    sizes = np.abs(centred)
+    usual = float(np.median(sizes[:, :: max(1, sizes.shape[1] // 1001)], axis=1).max())
+    return min(float(sizes.max()), 2.0**30 * usual or np.inf)
+
+
 def unit_for(largest: float) -> float:
     """A power of two that takes `largest` near 2^30, where the squares of float32 numbers have
     room both ways. It changes no comparison."""

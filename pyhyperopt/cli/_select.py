@@ -12,7 +12,7 @@ from pyhyperopt._io.readers.request import find
 from pyhyperopt.cli import _inputs, _reduced
 from pyhyperopt.cli._outcome import Outcome
 from pyhyperopt.cli._parser import EXAMPLES
-from pyhyperopt.cli._paths import check_outputs
+from pyhyperopt.cli._paths import output_paths
 
 OUTER_FOLDS = 5
 
@@ -41,8 +41,7 @@ def _read(arguments: Namespace, carried: list[str]) -> tuple[str, Dataset]:
 
 def run(arguments: Namespace) -> int:
     prints_json = arguments.json == "-"
-    outputs = _inputs.given(arguments, ("output", "report", *(() if prints_json else ["json"])))
-    paths = check_outputs(outputs, filter(None, [arguments.file]), _reduced.ENDINGS)
+    paths = output_paths(arguments)
     source, data = _read(arguments, arguments.carry or [])
     carried = [find("carry", name, data.all_columns) for name in arguments.carry or ()]
     if "output" in paths:

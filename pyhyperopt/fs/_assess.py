@@ -155,9 +155,10 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
     if arguments.get("checkpoint") is not None:
         raise TypeError("assess() runs several searches, so it takes no checkpoint. Drop it.")
     settings = Settings.read("assess()", arguments)
-    plan = make_plan(X, y, replace(settings, progress=False))
-    outer, folds = plan.outer_folds(outer_cv, "outer_cv")
-    scoring = plan.model.for_reporting().scoring
+    plan = make_plan(X, y, replace(settings, progress=False), True, outer_cv)
+    outer, folds = plan.outer_folds(outer_cv, "outer_cv", settings.seed)
+    model = plan.reporter()
+    scoring = model.scoring
     # Where a fold misses a class, its own score would flatter or have no value.
     pooled = (
         (isinstance(scoring, str) or hasattr(scoring, "_score_func"))
@@ -174,7 +175,7 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
     try:
         for number, (train, test) in enumerate(folds):
             progress.update(number / len(folds), f"fold {number + 1} of {len(folds)}")
-            holdout = plan.held_out_judge(train, test)
+            holdout = model.judge(plan.held_out(model, train, test))
             selections.append(search(prepare(plan, train), plan.settings, settings.seed))
             if pooled:
                 holdouts.append(holdout)
@@ -184,10 +185,10 @@ def assess(X: Any, y: Any, outer_cv: Any = 5, **arguments: Any) -> Assessment:
     finally:
         progress.close()
     if pooled:
-        from pyhyperopt.fs.judges.scorers import pooled_score
+        from pyhyperopt.fs.judges.scorers import score_predictions
 
         choices = [each.support for each in selections], [everything] * len(folds)
-        scores.append(tuple(pooled_score(holdouts, masks) for masks in choices))
+        scores.append(tuple(score_predictions(holdouts, masks) for masks in choices))
     selected, baselines = np.transpose(scores)
     majority = plan.sample.target.majority
     return Assessment(

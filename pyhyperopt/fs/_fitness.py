@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyhyperopt._data.splits import split
+from pyhyperopt._data.left_out import left_out, muting
 from pyhyperopt._native import core
 from pyhyperopt._search.binary import Binary
-from pyhyperopt._search.objective import NativeObjective, useful_jobs
+from pyhyperopt._search.objective import NativeObjective
+from pyhyperopt._search.workers import useful_jobs
 from pyhyperopt._util import checks
 from pyhyperopt.fs._plan import make_plan
 from pyhyperopt.fs._settings import Settings
@@ -56,6 +57,7 @@ class Fitness(NativeObjective):
         scoring: Any = None,
         cv: Any = None,
         groups: Any = None,
+        sample_weight: Any = None,
         scale: str | None = "auto",
         task: str = "auto",
         n_jobs: int | None = None,
@@ -68,14 +70,17 @@ class Fitness(NativeObjective):
             scoring=scoring,
             cv=cv,
             groups=groups,
+            sample_weight=sample_weight,
             scale=scale,
             task=task,
             max_rows=None,
             n_jobs=checks.jobs(n_jobs),
             seed=seed,
         )
-        plan = make_plan(X, y, settings)
-        self._judge = plan.model.judge(split(plan.sample, plan.cv, seed))
+        plan = make_plan(X, y, settings, guarded=cv is None)
+        sample = plan.split(plan.sample)
+        reasons = left_out(sample, reads_text=not plan.model.traits.encodes)
+        self._judge = plan.model.judge(muting(sample, reasons))
         self.n_features = plan.limits.length
 
     @classmethod

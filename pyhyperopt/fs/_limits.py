@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt._data.table import Rows, Table
+from pyhyperopt._native import core
 from pyhyperopt._search.binary import ALWAYS, Binary
-from pyhyperopt.fs.screening.penalty import Penalty
+from pyhyperopt._util import checks
 
 
 def _is_list(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str)
 
 
-def read_groups(table: Table, feature_groups: Any) -> list[list[int]]:
+def read_feature_groups(table: Table, feature_groups: Any) -> list[list[int]]:
     """From lists of columns, a dict of such lists, or labels by column; None labels no group."""
     if feature_groups is None:
         return []
@@ -40,6 +41,24 @@ def read_groups(table: Table, feature_groups: Any) -> list[list[int]]:
     return list(by_label.values())
 
 
+def read_costs(table: Table, costs: Any) -> NDArray[np.float64] | None:
+    """From a number for each column, or a dict or Series; a column that it lacks is free."""
+    if costs is None:
+        return None
+    keyed = isinstance(costs, Mapping) or hasattr(costs, "iloc")
+    pairs = list(costs.items() if keyed else enumerate(costs) if _is_list(costs) else ())
+    if not keyed and len(pairs) != table.n_features:
+        raise ValueError(
+            f"costs={costs!r:.60} is not understood. Give a dict by column, or a number for each "
+            f"of the {table.n_features} columns."
+        )
+    amounts = np.zeros(table.n_features)
+    for column, cost in pairs:
+        at = table.position("costs", column) if keyed else column
+        amounts[at] = checks.real(f"costs[{table.names[at]!r}]", cost, 0, 1e299)
+    return amounts
+
+
 def read_starts(table: Table, x0: Any, limits: Binary) -> NDArray[np.bool_]:
     """One subset or several, each a mask or a list of names or indices. `keep` joins them."""
     if x0 is None:
@@ -52,20 +71,39 @@ def read_starts(table: Table, x0: Any, limits: Binary) -> NDArray[np.bool_]:
     return limits.starts(masks)
 
 
+@dataclass(frozen=True)
+class Price:
+    """How a score and a size become the value that is minimised:
+    weight (perfect - score) + size_cost[size]."""
+
+    size_cost: NDArray[np.float64]
+    perfect: float
+    weight: float
+    log_offset: float = 0.0
+
+    def value(self, score: float, mask: NDArray[np.bool_]) -> float:
+        size_cost = self.size_cost[np.count_nonzero(mask)]
+        return core.penalised(score, size_cost, self.perfect, self.weight, self.log_offset)
+
+
 class Pool(Binary):
     """The allowed subsets of some whole units. Users see its masks over all the columns."""
 
-    def __init__(self, limits: Binary, features: Rows, penalty: Penalty) -> None:
+    def __init__(
+        self, limits: Binary, features: Rows, sizes: tuple[int, int], penalty: Price
+    ) -> None:
         units = limits.unit_of[features]
         shared = np.flatnonzero(np.bincount(units[units >= 0]) > 1)
         super().__init__(
             len(features),
             limits.transfer,
             limit=limits.limit,
-            min_features=limits.min_features,
-            max_features=limits.max_features,
+            min_features=sizes[0],
+            max_features=sizes[1],
             keep=np.flatnonzero(units == ALWAYS),
             feature_groups=[np.flatnonzero(units == unit) for unit in shared],
+            costs=None if limits.costs is None else limits.costs[features],
+            max_cost=limits.max_cost,
         )
         self.features, self._n_all, self.penalty = features, limits.length, penalty
 
@@ -82,6 +120,9 @@ class Pool(Binary):
         mask = np.zeros(self._n_all, bool)
         mask[self.features] = point
         return mask
+
+    def restore(self, shown: Any) -> NDArray[Any]:
+        return self.starts(shown[self.features])
 
     def store(self, point: NDArray[Any]) -> dict[str, Any]:
         return {"members": self.features[point].tolist(), "of": self._n_all}

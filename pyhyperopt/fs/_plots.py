@@ -20,8 +20,8 @@ def convergence(selection: Any, ax: Axes | None) -> Axes:
 
 def front(selection: Any, ax: Axes | None) -> Axes:
     ax = figures.axes(ax)
-    sizes = [len(indices) for indices, _ in selection._front]
-    scores = [score for _, score in selection._front]
+    sizes = [len(indices) for indices, _ in selection._panels]
+    scores = [score for _, score in selection._panels]
     ax.plot(sizes, scores, ".-", label="Best found at this size")
     ax.plot(len(selection.indices), selection.search_score, "*", markersize=14, label="Selected")
     if sizes[-1] > 30 * sizes[0]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from pyhyperopt.fs.judges import blend
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -19,7 +21,6 @@ class Preset:
     scoring: str | None = None  # for classification
     scale: str = "auto"  # for native fitness
     penalty: float | None = None
-    max_rows: int | None = None
     informed: bool = False  # starts from rankings of the columns, not at random
     options: dict[str, dict[str, Any]] = field(default_factory=dict)  # by algorithm
 
@@ -27,10 +28,9 @@ class Preset:
 PRESETS: dict[str | None, Preset] = {
     None: Preset(
         algo="HBO",
-        estimator="knn",
+        estimator=blend.NAME,
         n_agents=30,
         max_evals=2000,
-        max_rows=2000,
         informed=True,
     ),
     "hbo": Preset(

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
 
-from pyhyperopt._data.row_order import in_kernel_order
+from pyhyperopt._data.cells import cells_of
+from pyhyperopt._data.left_out import left_out, muting
 from pyhyperopt._data.sample import Sample
-from pyhyperopt._data.sampling import stratified
-from pyhyperopt._data.splits import split
 from pyhyperopt._data.table import Rows
-from pyhyperopt.fs._fitness import Fitness
-from pyhyperopt.fs._limits import Pool
+from pyhyperopt._search.binary import ALWAYS
+from pyhyperopt.fs._field import Field, make_field
 from pyhyperopt.fs._plan import Plan
-from pyhyperopt.fs._selection import Selection
+from pyhyperopt.fs._selection import Selection, Source
 from pyhyperopt.fs._settings import Settings
 from pyhyperopt.fs.judges.base import Judge, Mask
-from pyhyperopt.fs.screening import penalty
-from pyhyperopt.fs.screening.start import Start, informed_start
+from pyhyperopt.fs.judges.registry import helper_model
+from pyhyperopt.fs.screening.start import Screening, Start, distinct
 
-MOST_ROWS_FOR_START = 5000
+FEWEST_ROWS_TO_RANK = 4
 
 
 @dataclass(frozen=True)
@@ -31,24 +30,18 @@ class Prepared:
     plan: Plan
     n_rows_given: int
     judge: Judge
-    usable: Mask
+    left_out: dict[int, str]
     start: Start
     seconds: float
 
-
-@dataclass(frozen=True)
-class Field:
-    """What one search runs on. `starts` and `judge` are over the pool."""
-
-    pool: Pool
-    judge: Judge
-    starts: Mask
+    def field(self, settings: Settings) -> Field:
+        return make_field(self.judge, self.plan.limits, self.plan.starts, self.start, settings)
 
 
-def _usable_columns(plan: Plan, left_out: dict[int, str]) -> Mask:
+def _usable_columns(plan: Plan, reasons: dict[int, str]) -> Mask:
     """The columns that carry something, and those that the caller asked for."""
     wanted = np.ones(plan.limits.length, bool)
-    wanted[list(left_out)] = False
+    wanted[list(reasons)] = False
     if not wanted.any():
         raise ValueError("Every column of X is constant or an identifier, so none can be selected.")
     usable = plan.limits.whole_units(wanted | plan.starts.any(axis=0))
@@ -57,72 +50,85 @@ def _usable_columns(plan: Plan, left_out: dict[int, str]) -> Mask:
             f"min_features={plan.limits.min_features}, but only {usable.sum()} columns are neither "
             "constant nor identifiers. Lower it."
         )
+    if not len(plan.limits.prefixes(np.flatnonzero(usable), [1])):
+        raise ValueError(
+            "The limits allow only columns that are constant or identifiers. Widen them."
+        )
     return usable
 
 
-def _informed(plan: Plan, sample: Sample, usable: Mask) -> Start:
-    """It reads the same numbers for every estimator and scaling, so that all get one start."""
-    seed = plan.settings.seed
-    sample = in_kernel_order(sample, seed)
-    if sample.folds is not None or len(sample) > MOST_ROWS_FOR_START:
-        rng = np.random.default_rng([seed, 5])
-        sample = sample.take(
-            stratified(sample.target, np.arange(len(sample)), MOST_ROWS_FOR_START, rng)
+def _proposed(
+    plan: Plan, judge: Judge, sample: Sample, screening: Screening, unread: Mask
+) -> Start:
+    """The panels that native judges would choose, for a costly judge to decide among."""
+    limits, starts, orders = plan.limits, [], []
+    for name in plan.model.traits.proposers:
+        model = helper_model(name, sample, plan.model)
+        start = screening.start(name, model.traits)
+        quiet = Settings(n_jobs=model.n_jobs, progress=False)
+        result, _ = make_field(model.judge(sample), limits, plan.starts[:0], start, quiet).run(
+            plan.settings.seed
         )
-    strict = plan.settings.size_share is None and isinstance(plan.model.scoring, str)
-    return informed_start(
-        sample, plan.limits, usable, strict=strict, seed=seed, n_jobs=plan.model.n_jobs
-    )
+        starts.append(replace(start, subsets=result.x[None]))
+        orders.append(start.led_by(result.x))
+    first, n_kept = starts[0], int((limits.unit_of == ALWAYS).sum())
+    size, subsets = int(first.subsets.sum()) - n_kept, [each.subsets for each in starts]
+    if plan.model.scoring_given:  # its unit is unknown, so it can only compare panels of one size
+        subsets = [limits.prefixes(order, [size]) for order in orders]
+    if unread.any():  # only the estimator can say what these are worth
+        subsets.append(
+            limits.prefixes(
+                np.append(np.flatnonzero(unread), orders[0]), [size + int(unread.sum())]
+            )
+        )
+    if not judge.accepts(subsets[0][0]):  # it may need more columns, or certain ones
+        subsets.append(limits.prefixes(orders[0], [size + 2**power for power in range(24)]))
+    return replace(first, subsets=distinct(np.vstack(subsets)))
+
+
+def _start(
+    plan: Plan, judge: Judge, sample: Sample, reasons: dict[int, str], usable: Mask
+) -> Start:
+    readable = usable.copy()
+    readable[[*reasons, *cells_of(sample.table).faults]] = False
+    rankable = readable.any() and sample.target.parts and len(sample) >= FEWEST_ROWS_TO_RANK
+    if not (plan.settings.base.informed and rankable):
+        return Start(usable, plan.starts[:0])
+    screening, model = Screening(sample, plan.model, plan.limits, usable, readable), plan.model
+    if model.traits.proposers:
+        unread = usable & ~readable & (plan.limits.unit_of != ALWAYS)
+        return _proposed(plan, judge, sample, screening, unread)
+    return screening.start(model.estimator, model.traits)
 
 
 def prepare(plan: Plan, rows: Rows) -> Prepared:
     """No row outside `rows` is read."""
-    began = perf_counter()
-    sample = split(plan.sample.take(rows), plan.cv, plan.settings.seed, plan.max_rows)
+    began, informed, model = perf_counter(), plan.settings.base.informed, plan.model
+    given = plan.sample.take(rows)
+    if given.weights is not None:
+        given = given.take(np.flatnonzero(given.weights))
+    sample = plan.split(given)
     sample.target.check_varies()
-    judge = plan.model.judge(sample)
-    usable = _usable_columns(plan, judge.notes().left_out)
-    informed = plan.settings.base.informed
-    start = _informed(plan, sample, usable) if informed else Start(usable, plan.starts[:0])
-    return Prepared(plan, len(rows), judge, usable, start, perf_counter() - began)
-
-
-def field_for(ready: Prepared, settings: Settings) -> Field:
-    """The caller's subsets, then as many informed ones as the agents and the budget admit."""
-    plan, start = ready.plan, ready.start
-    measured = settings.size_share is None and not penalty.has_known_range(plan.model)
-    room = min(settings.population, settings.budget[0] or np.inf) - len(plan.starts)
-    weakest = start.weakest if measured and room > 1 else ()
-    best = start.subsets[: max(0, int(room) - len(weakest))]
-    subsets = np.vstack([plan.starts, best, *weakest])
-    features = np.flatnonzero(plan.limits.whole_units(start.pool | subsets.any(axis=0)))
-    judge, starts = ready.judge.narrowed(features), subsets[:, features]
-
-    n_rows = penalty.effective_rows(judge.sample.target, judge.sample.blocks)
-    counts = penalty.PassedCounts() if measured else start.counts  # its price is set in ln(loss)
-    size_cost = penalty.size_costs(n_rows, plan.limits.length, counts)
-    if settings.size_share is not None:
-        price = penalty.linear_penalty(settings.size_share, plan.model, plan.limits.length)
-    elif measured:
-        ends = np.vstack([starts[:1], starts[1:][-1:]])
-        price = penalty.measured_penalty(judge.remember(ends), size_cost)
-    else:
-        price = penalty.default_penalty(plan.model, judge.sample.target, n_rows, size_cost)
-    return Field(Pool(plan.limits, features, price), judge, starts)
+    # Rows that are in none of the caller's splits have no say; those that sampling left out do.
+    whole = given if len(sample) == plan.max_rows else sample
+    reasons = left_out(whole)
+    unused = reasons if model.traits.encodes else left_out(whole, reads_text=True)
+    usable, sample = _usable_columns(plan, unused), muting(sample, unused)
+    tame = sample.tamed() if informed else sample
+    judge = model.judge(sample if model.scoring_given else tame)
+    start = _start(plan, judge, tame, reasons, usable)
+    unusable = {feature: why for feature, why in reasons.items() if not usable[feature]}
+    return Prepared(plan, len(rows), judge, unusable, start, perf_counter() - began)
 
 
 def search(ready: Prepared, settings: Settings, seed: int) -> Selection:
     """`settings` and `seed` move the agents; the splits, start and fitness follow the plan's."""
-    field, sample, model = field_for(ready, settings), ready.judge.sample, ready.plan.model
-    x0 = field.starts if len(field.starts) else None
-    optimizer = settings.optimizer(field.pool, seed, x0, ready.seconds)
-    result = optimizer.run(Fitness._of(field.judge, field.pool.length))
-    if not result.fun < np.inf:
-        raise ValueError(
-            f"scoring={model.scoring_name!r} gave NaN or -inf for every subset that was tried."
-        )
-    front = [(field.pool.features[members], score) for members, score in optimizer._run.front()]
-    names, notes = sample.table.names, ready.judge.notes()
+    field, plan, sample = ready.field(settings), ready.plan, ready.judge.sample
+    result, front = field.run(seed, ready.seconds)
+    names = sample.table.names
+    categorical, filled = (
+        [names[f] for f in each if f not in ready.left_out] for each in ready.judge.changes()
+    )
     return Selection(
         support=result.x,
         search_score=next(score for members, score in front if len(members) == result.x.sum()),
@@ -134,16 +140,19 @@ def search(ready: Prepared, settings: Settings, seed: int) -> Selection:
         history=result.history,
         seed=result.seed,
         algo=result.algo,
-        estimator=model.name,
-        scoring=model.scoring_name,
+        estimator=plan.model.name,
+        scoring=plan.model.scoring_name,
         task=sample.target.task,
         rows=np.sort(sample.rows),
         n_rows_given=ready.n_rows_given,
         columns=names,
-        left_out={names[f]: why for f, why in notes.left_out.items() if not ready.usable[f]},
-        encoded=[names[f] for f in notes.categorical],
-        filled=[names[f] for f in notes.filled],
+        left_out={names[feature]: why for feature, why in ready.left_out.items()},
+        encoded=categorical,
+        filled=filled,
         stands_out=ready.start.stands_out,
         _named=sample.table.named,
         _front=front,
+        cost=None if plan.costs is None else plan.limits.cost_of(result.x),
+        _notes=(*sample.notes, *field.judge.notes()),
+        _source=Source(plan, ready.judge, field.pool.penalty, ready.start.led_by(result.x)),
     )

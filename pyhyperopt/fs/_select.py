@@ -64,7 +64,7 @@ def select(X: Any, y: Any, **arguments: Any) -> Selection:
     Selection
     """
     settings = Settings.read("select()", arguments)
-    plan = make_plan(X, y, settings)
+    plan = make_plan(X, y, settings, guarded=settings.base.informed)
     return search(prepare(plan, plan.sample.rows), settings, settings.seed)
 
 

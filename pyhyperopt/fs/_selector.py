@@ -7,12 +7,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_array, column_or_1d
+from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pyhyperopt._data.table import as_array
+from pyhyperopt._data.table import as_array, take_columns
+from pyhyperopt._util import checks
 from pyhyperopt.fs._select import select
 
 
@@ -31,7 +33,7 @@ class Selector(SelectorMixin, BaseEstimator):
         Iterations of the search, counting the first population as one.
     """
 
-    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True, "sample_weight": True}
 
     estimator: Any = None
     _: KW_ONLY
@@ -47,6 +49,8 @@ class Selector(SelectorMixin, BaseEstimator):
     max_features: int | None = None
     keep: Any = None
     feature_groups: Any = None
+    costs: Any = None
+    max_cost: float | None = None
     x0: Any = None
     penalty: float | None = None
     transfer: str | None = None
@@ -63,8 +67,21 @@ class Selector(SelectorMixin, BaseEstimator):
     checkpoint: Any = None
     progress: bool | None = None
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Selector:
-        """Select columns of `X`; with `groups`, no group is on both sides of any split."""
+    def fit(self, X: Any, y: Any, groups: Any = None, **params: Any) -> Selector:
+        """Select columns of `X`.
+
+        Parameters
+        ----------
+        X, y, groups
+            As in `select`.
+        **params
+            ``sample_weight``, as in `select`.
+
+        Returns
+        -------
+        Selector
+        """
+        checks.known_names("Selector.fit()", params, ("sample_weight",))
         if y is None:
             raise ValueError("Selector requires y to be passed, but the target y is None.")
         if not hasattr(X, "columns"):  # frames keep their text and categories
@@ -76,20 +93,34 @@ class Selector(SelectorMixin, BaseEstimator):
             )
         arguments = self.get_params(deep=False)
         arguments["seed"] = arguments.pop("random_state")
-        selection = select(X, column_or_1d(y, warn=True), groups=groups, **arguments)
+        selection = select(X, y, groups=groups, **params, **arguments)
         validate_data(self, X, skip_check_array=True)
         self.selection_, self.support_ = selection, selection.support
         self.n_iter_ = selection.nit + 1
         return self
 
     def transform(self, X: Any) -> Any:
-        """The selected columns of `X`, as they are."""
-        if isinstance(X, list):
-            X = as_array(X)
-        elif hasattr(X, "iloc"):  # scikit-learn finds no common type for dates and numbers
-            dates = [name for name, dtype in X.dtypes.items() if dtype.kind in "mM"]
-            X = X.astype(dict.fromkeys(dates, object)) if dates else X
-        return super().transform(X)
+        """The selected columns of `X`, as they are.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or frame
+            With the columns that `fit` saw.
+
+        Returns
+        -------
+        array or sparse matrix
+            Or a frame with its own types, after `set_output`.
+        """
+        if not hasattr(X, "columns"):
+            return super().transform(as_array(X) if isinstance(X, list) else X)
+        support = self.get_support(indices=True)
+        validate_data(self, X, skip_check_array=True, reset=False)
+        chosen = take_columns(X, support)
+        wanted = getattr(self, "_sklearn_output_config", {}).get(
+            "transform", get_config()["transform_output"]
+        )
+        return np.asarray(chosen) if wanted == "default" else chosen
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)

@@ -23,13 +23,14 @@ LEAST_SECONDS = 0.01  # for the search, if the start took all of max_time
 class Settings:
     """As the caller gave them; `select` says what each means. The properties add the preset."""
 
-    algo: str | None = None
+    algo: str | Variant | None = None
     estimator: Any = None
     preset: str | None = None
     n_neighbors: int = 5
     scoring: Any = None
     cv: Any = None
     groups: Any = None
+    sample_weight: Any = None
     scale: str | None = "auto"
     task: str = "auto"
     max_rows: int | str | None = "auto"
@@ -37,6 +38,8 @@ class Settings:
     max_features: int | None = None
     keep: Any = None
     feature_groups: Any = None
+    costs: Any = None
+    max_cost: float | None = None
     x0: Any = None
     penalty: float | None = None
     transfer: str | None = None
@@ -92,6 +95,17 @@ class Settings:
         return resolve(self.base.algo if unnamed else self.algo)
 
     @property
+    def judge(self) -> Any:
+        if self.estimator is not None:
+            return self.estimator
+        return "knn" if self.scoring == "neighbors" else self.base.estimator
+
+    @property
+    def frugal(self) -> bool:
+        """Whether the caller left the search to us."""
+        return self.algo is None and (self.max_evals, self.max_iter, self.max_time) == (None,) * 3
+
+    @property
     def population(self) -> int:
         return self.base.n_agents if self.n_agents is None else self.n_agents
 
@@ -105,13 +119,22 @@ class Settings:
     def size_share(self) -> float | None:
         return self.base.penalty if self.penalty is None else float(self.penalty)
 
+    def released_best(self) -> list[Any]:
+        """The best subset in a checkpoint of release 0.1, whose default search is no more."""
+        if self.checkpoint is None or not self.base.informed:
+            return []
+        from pyhyperopt._search.checkpoint import Checkpoint
+
+        best = Checkpoint(self.checkpoint).released_best()
+        return [] if best is None else [best]
+
     def optimizer(self, domain: Binary, seed: int, x0: Any = None, spent: float = 0) -> Optimizer:
         """`spent` seconds come off ``max_time``."""
         max_evals, max_iter, max_time = self.budget
         usual = self.base.options.get(self.variant.algorithm.name, {})
         return Optimizer(
             domain,
-            self.variant.name,
+            self.variant,
             n_agents=self.population,
             options=usual | dict(self.options or {}),
             max_evals=max_evals,

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._data.frames import as_numbers
-from pyhyperopt._data.splits import split
+from pyhyperopt._data.left_out import left_out
+from pyhyperopt._data.sample import Sample
 from pyhyperopt._util.digests import stable_repr
 from pyhyperopt._util.text import listing
+from pyhyperopt.fs._field import Field, price_for, with_budget
 from pyhyperopt.fs._fitness import Fitness
 from pyhyperopt.fs._plan import make_plan
-from pyhyperopt.fs._search import Field, Prepared, field_for, prepare, search
+from pyhyperopt.fs._search import Prepared, prepare, search
 from pyhyperopt.fs._selection import Selection
 from pyhyperopt.fs._settings import BUDGETS, DEFAULTS, Settings
 from pyhyperopt.fs.judges.base import Judge, Mask
@@ -45,11 +46,12 @@ class Trial:
     def __init__(self, X: Any, y: Any, settings: Settings, test_size: Any, run: int) -> None:
         if settings.estimator is None and settings.preset is None:
             settings = replace(settings, estimator="knn")
-        self._plan = plan = make_plan(X, y, settings)
+        settings = replace(settings, algo=settings.variant)  # so that no entrant is frugal
+        self._plan = plan = make_plan(X, y, settings, settings.base.informed, test_size)
         self.classes, self.n_features = plan.sample.target.classes, plan.limits.length
         self.train, self.test = plan.sample.rows, plan.sample.rows[:0]
         if not (isinstance(test_size, float) and not test_size):
-            folds = plan.outer_folds(test_size, "test_size")[1]
+            folds = plan.outer_folds(test_size, "test_size", settings.seed)[1]
             self.train, self.test = folds[run % len(folds)]
 
     @cached_property
@@ -58,22 +60,23 @@ class Trial:
 
     @cached_property
     def _held_out(self) -> Judge:
-        return self._plan.held_out_judge(self.train, self.test)
+        model = self._plan.reporter()
+        return model.judge(self._plan.held_out(model, self.train, self.test))
 
     @property
     def seconds_to_prepare(self) -> float:
         return self._ready.seconds
 
-    def check(self) -> None:
+    def check(self) -> Sample:
         """Refuses splits that a search could not make."""
-        plan = self._plan
-        split(plan.sample.take(self.train), plan.cv, plan.settings.seed, plan.max_rows)
+        return self._plan.split(self._plan.sample.take(self.train))
 
     def in_effect(self) -> dict[str, Any]:
         """The settings with their defaults and preset filled in."""
         plan, model, table = self._plan, self._plan.model, self._plan.sample.table
-        encodes = model.traits.encodes and table.named
-        identifiers = as_numbers(plan.sample.take(self.train)).identifiers if encodes else []
+        reasons = left_out(plan.sample.take(self.train), reads_text=not model.traits.encodes)
+        identifiers = [feature for feature, why in reasons.items() if why == "identifier"]
+        settings = with_budget(plan.settings, model, self.check())
         return {
             "task": plan.sample.target.task,
             "estimator": model.name,
@@ -84,8 +87,8 @@ class Trial:
             "penalty": plan.settings.size_share,
             "transfer": plan.limits.transfer,
             "max_rows": plan.max_rows,
-            "n_agents": plan.settings.population,
-            **dict(zip(BUDGETS, plan.settings.budget, strict=True)),
+            "n_agents": settings.population,
+            **dict(zip(BUDGETS, settings.budget, strict=True)),
             "identifiers": listing([table.names[each] for each in identifiers], 8) or None,
         }
 
@@ -94,14 +97,14 @@ class Trial:
 
     def field(self, settings: Settings) -> Field:
         """For an outside optimiser: the pool, starts and fitness that named algorithms get."""
-        return field_for(self._ready, settings)
+        return self._ready.field(settings)
 
     def fitness(self, field: Field) -> Fitness:
-        return Fitness._of(field.judge, field.pool.length)
+        return field.fitness
 
     def value(self, settings: Settings, mask: Mask) -> float:
         """What searches minimise, for a mask over all the columns."""
-        price = self.field(settings).pool.penalty
+        price = price_for(settings, self._plan.model, self.n_features)
         return price.value(float(self._ready.judge.score(mask)), mask)
 
     def searched(self, mask: Mask) -> tuple[float, Labels]:

@@ -53,7 +53,8 @@ def test_noise_and_shuffled_labels_score_at_chance(blobs):
 
 def test_groups_keep_repeated_rows_from_flattering_the_score():
     groups = np.arange(240) // 4
-    X = np.random.default_rng(0).normal(size=(60, 20))[groups]
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 20))[groups] + rng.normal(0, 0.01, (240, 20))
     assert assess(X, groups % 2, seed=0).score > 0.8
     assert assess(X, groups % 2, groups=groups, seed=0).score < 0.7
 
@@ -99,6 +100,7 @@ def test_selector_takes_the_options_of_select():
         "y",
         "seed",
         "groups",
+        "sample_weight",
     }
 
 

@@ -53,11 +53,11 @@ def frame(blobs):
     return pd.DataFrame(X, columns=list("abcdefghij")), y
 
 
-@pytest.mark.parametrize("arguments", [{}, {"preset": "hbo"}, {"algo": "QCS", "transfer": "S2"}])
+@pytest.mark.parametrize("arguments", [{}, {"algo": "QCS", "transfer": "S2"}])
 def test_native_and_python_fitness_select_the_same_subset(blobs, arguments):
     X, y = blobs(100, 12)
     same = {
-        "scoring": "accuracy",
+        "preset": "hbo",
         "scale": "minmax",
         "cv": 2,
         "max_evals": 150,
@@ -90,7 +90,7 @@ def test_the_hypercomplex_preset_is_the_papers(blobs, algo, nfev):
 
 def test_the_front_holds_the_scored_subsets(blobs):
     X, y = blobs()
-    found = select(X, y, scoring="accuracy", seed=0)
+    found = select(X, y, estimator="knn", scoring="accuracy", seed=0)
     fitness = ph.fs.Fitness(X, y, scoring="accuracy")
     assert len(found.front) > 2
     for row in found.front.itertuples():

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Protocol, Self
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,18 +14,30 @@ from pyhyperopt._data.table import Rows
 from pyhyperopt._native import core
 
 Mask = NDArray[np.bool_]
+EXPLAINED = "d2_brier_score"  # the share of the classes' variance that is explained, as in R2
 _VARIETY_WORDS = ("roc_auc", "log_loss", "brier", "average_precision", "top_k", "r2")
+
+
+def reads_predictions(scoring: Any) -> bool:
+    """Whether a scorer needs only predictions. Any other is given a fitted model, fold by fold."""
+    return isinstance(scoring, str) or hasattr(scoring, "_score_func")
 
 
 @dataclass(frozen=True)
 class Traits:
     """What a kind of judge asks for, where the caller does not say."""
 
+    description: str  # for a methods paragraph
+    scoring: str  # for classes
+    max_rows: int  # that a search reads
+    max_evals: int
+    rankings: tuple[str, ...] = ()  # from which it starts; see fs.screening.rankings
+    families: tuple[str, ...] = ()  # the native judges that it blends, if any
+    proposers: tuple[str, ...] = ()  # if each fit counts, the native judges that propose to it
     cv: Any = 5
-    scoring: str = "accuracy"  # for classes
     task: str | None = None  # if it can do only one
-    encodes: bool = True  # it reads numbers that we make, not the table as it is
     most_training_rows: int | None = None  # for held-out scores, where the search samples too
+    encodes: bool = True  # it reads numbers that we make, not the table as it is
     uses_neighbors: bool = False
 
 
@@ -36,11 +48,14 @@ class Model:
     kind: type[Judge]
     traits: Traits
     estimator: Any
-    n_neighbors: int
     scoring: Any
-    scale: str | None
-    seed: int | None
-    n_jobs: int | None
+    scoring_given: bool
+    n_neighbors: int = 5
+    scale: str | None = "auto"
+    seed: int | None = None
+    n_jobs: int | None = None
+    lenient: bool = False  # cells that cannot be read are gaps
+    twin: Any = None  # scikit-learn's likeness of a native judge, for scorers that need a model
 
     @property
     def name(self) -> str:
@@ -52,10 +67,6 @@ class Model:
             return self.scoring
         return str(getattr(getattr(self.scoring, "_score_func", self.scoring), "__name__", "score"))
 
-    def for_reporting(self) -> Model:
-        """The smooth loss only guides a search; held-out rows are scored by accuracy."""
-        return replace(self, scoring="accuracy") if self.scoring == "neighbors" else self
-
     def judge(self, sample: Sample) -> Judge:
         # Some scores have no value on a test part that misses a class, or has one row.
         needs_variety = any(word in self.scoring_name for word in _VARIETY_WORDS)
@@ -64,19 +75,9 @@ class Model:
         return self.kind(sample, self)
 
 
-@dataclass(frozen=True)
-class ColumnNotes:
-    """What a judge did to the columns, by their numbers."""
-
-    left_out: dict[int, str] = field(default_factory=dict)
-    categorical: list[int] = field(default_factory=list)
-    filled: list[int] = field(default_factory=list)
-
-
 class Judge(Protocol):
     """Scores subsets of one sample's columns on its folds. Higher is better."""
 
-    TRAITS: ClassVar[dict[str | None, Traits]]
     sample: Sample
     model: Model
 
@@ -89,21 +90,34 @@ class Judge(Protocol):
         """`score` for the C run loop. `serial` says that masks will come one at a time."""
 
     def narrowed(self, features: Rows) -> Self:
-        """A judge of masks over these features alone. It shares the data."""
-
-    def predict(self, mask: Mask, method: str = "predict") -> NDArray[Any]:
-        """What models fitted on each fold's training rows say of the rows that `tested` lists."""
+        """A judge of masks over these features alone."""
 
     def tested(self) -> list[Rows]:
         """The places of the test rows, in the parts that are scored together."""
 
-    def remember(self, masks: Mask) -> NDArray[np.float64]:
-        """`score` for masks that a search is about to ask for, and should not pay for again."""
+    def predict(self, mask: Mask, method: str = "predict") -> NDArray[Any]:
+        """What models fitted on each fold's training rows say of the rows that `tested` lists.
+
+        `method` is named as in scikit-learn, and is one of `methods`.
+        """
+
+    @property
+    def methods(self) -> tuple[str, ...]: ...
+
+    def accepts(self, mask: Mask) -> bool:
+        """Whether the subset can be fitted. That may take one fit to find out."""
 
     def wastes_workers(self) -> bool:
         """Whether `n_jobs` is of no use on one mask at a time."""
 
-    def notes(self) -> ColumnNotes: ...
+    def changes(self) -> tuple[list[int], list[int]]:
+        """The features that it treats as categories, and those whose gaps it fills."""
+
+    def notes(self) -> list[str]:
+        """What the caller should know of its work so far, a sentence each."""
+
+    def explain_failure(self) -> None:
+        """Raises what kept subsets from having a score, if anything did."""
 
     def identity(self) -> Any:
         """What tells it from other judges in a checkpoint."""

@@ -1,104 +1,122 @@
-"""Making, narrowing and fitting the scikit-learn estimator that judges a subset."""
+"""Fitting a scikit-learn estimator on some folds, and what comes of it."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.base import clone, is_classifier
+from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.validation import has_fit_parameter
 
 from pyhyperopt._data.sample import Fold
-from pyhyperopt._data.table import Rows, take_rows
-from pyhyperopt.fs.judges.base import Model
+from pyhyperopt._data.table import take_rows
+from pyhyperopt._data.target import Target
+from pyhyperopt.fs.judges.scorers import Answered, apply, by_class
+
+METHODS = ("predict", "predict_proba", "decision_function")
 
 
-def estimator_for(model: Model, task: str) -> Any:
-    if model.estimator == "knn":
-        from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+class Unfit(Exception):
+    """The estimator refused a subset; `args[0]` is its own error."""
 
-        kind = KNeighborsRegressor if task == "regression" else KNeighborsClassifier
-        return kind(model.n_neighbors)
-    if model.estimator == "opf":
-        from pyhyperopt._opf import OPFClassifier
 
-        return OPFClassifier()
-    estimator = clone(model.estimator)
+def seeded(estimator: Any, seed: int | None) -> Any:
+    estimator = clone(estimator)
     unseeded = [
         name
         for name, value in estimator.get_params().items()
         if name.rpartition("__")[2] == "random_state" and value is None
     ]
-    seeds = dict.fromkeys(unseeded, (model.seed or 0) % 2**32)
-    return estimator.set_params(**seeds) if seeds else estimator
+    return estimator.set_params(**dict.fromkeys(unseeded, (seed or 0) % 2**32))
 
 
-def _column_transformer(estimator: Any) -> Any:
-    while hasattr(estimator, "steps"):
-        estimator = estimator.steps[0][1]
+def _weight_argument(estimator: Any) -> str | None:
+    """The name under which `fit` takes weights, if it does."""
+    if has_fit_parameter(estimator, "sample_weight"):
+        return "sample_weight"
+    if get_config()["enable_metadata_routing"]:
+        return next(
+            iter(get_routing_for_object(estimator).consumes("fit", ["sample_weight"])), None
+        )
+    if hasattr(estimator, "steps"):
+        step, last = estimator.steps[-1]
+        return (inner := _weight_argument(last)) and f"{step}__{inner}"
     return (
-        estimator
-        if hasattr(estimator, "transformers") and hasattr(estimator, "remainder")
+        _weight_argument(estimator.estimator)
+        if hasattr(getattr(estimator, "estimator", None), "fit")
         else None
     )
 
 
-def _places(wanted: Any, names: list[Any], kept: Rows) -> Any:
-    """A ColumnTransformer's columns as places among those `kept`; one column stays a scalar."""
-    ends = [wanted.start, wanted.stop] if isinstance(wanted, slice) else np.ravel(wanted).tolist()
-    if any(isinstance(each, str) for each in ends):
-        import pandas as pd
+@dataclass
+class Fits:
+    """One subset on folds that are scored together. Each model is fitted when first needed."""
 
-        positions = pd.Series(range(len(names)), index=names).loc[wanted]
-    else:
-        positions = np.arange(len(names))[wanted]
-    places = [int(at) for each in np.ravel(positions) for at in np.flatnonzero(kept == each)]
-    return places[0] if places and np.ndim(positions) == 0 else places
+    estimator: Any
+    X: Any
+    target: Target
+    weights: NDArray[np.float64] | None
+    folds: list[Fold]
 
+    def _fit(self, train: NDArray[np.int32]) -> Any:
+        model, y = clone(self.estimator), self.target.values[train]
+        if self.target.codes is not None and (y == y[0]).all() and is_classifier(model):
+            from sklearn.dummy import DummyClassifier
 
-def for_columns(estimator: Any, names: list[Any], kept: Rows) -> Any:
-    """A leading ColumnTransformer names columns of the whole table, so it must follow the subset.
+            model = DummyClassifier()  # most refuse a single class
+        name = None if self.weights is None else _weight_argument(model)
+        try:
+            model.fit(take_rows(self.X, train), y, **({name: self.weights[train]} if name else {}))  # type: ignore[index]
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise Unfit(error) from None
+        return model
 
-    None if it would pass on no column at all.
-    """
-    if _column_transformer(estimator) is None:
-        return estimator
-    estimator = clone(estimator)
-    first = _column_transformer(estimator)
-    first.transformers = [
-        (name, step, wanted if callable(wanted) else _places(wanted, names, kept))
-        for name, step, wanted in first.transformers
-    ]
-    used = any(step != "drop" and wanted != [] for _, step, wanted in first.transformers)
-    return estimator if used or first.remainder != "drop" else None
+    def can_fit(self) -> bool:
+        try:
+            self._fit(self.folds[0][0])
+        except Unfit:
+            return False
+        return True
 
+    @cached_property
+    def models(self) -> list[Any]:
+        return [self._fit(train) for train, _ in self.folds]
 
-def fit(estimator: Any, X: Any, y: NDArray[Any], train: Rows) -> Any:
-    fitted, seen = clone(estimator), y[train]
-    if (seen == seen[0]).all() and is_classifier(estimator):  # most refuse a single class
-        from sklearn.dummy import DummyClassifier
+    def _answer(self, model: Any, test: NDArray[np.int32], method: str) -> NDArray[Any]:
+        if method == "predict":
+            return np.asarray(model.predict(take_rows(self.X, test))).reshape(
+                len(test), *self.target.values.shape[1:][: self.target.task != "other"]
+            )
+        alone = len(model.classes_) == 1
+        answers = (
+            np.ones((len(test), 1)) if alone else getattr(model, method)(take_rows(self.X, test))
+        )
+        return by_class(
+            np.asarray(answers), model.classes_, self.target.classes, method == "predict_proba"
+        )
 
-        fitted = DummyClassifier()
-    fitted.fit(take_rows(X, train), seen)
-    return fitted
+    def answer(self, method: str) -> NDArray[Any]:
+        pairs = zip(self.models, self.folds, strict=True)
+        return np.concatenate([self._answer(model, test, method) for model, (_, test) in pairs])
 
-
-def _answer_fold(
-    estimator: Any, X: Any, y: NDArray[Any], fold: Fold, method: str, classes: NDArray[Any]
-) -> NDArray[Any]:
-    fitted = fit(estimator, X, y, fold[0])
-    if method == "decision_function" and len(fitted.classes_) == 1:
-        return np.zeros(len(fold[1]))
-    answers = np.asarray(getattr(fitted, method)(take_rows(X, fold[1])))
-    if method != "predict_proba":
-        return answers
-    shares = np.zeros((len(answers), len(classes)))  # a class that was not seen has none
-    shares[:, np.searchsorted(classes, fitted.classes_)] = answers
-    return shares
-
-
-def answer(
-    estimator: Any, X: Any, y: NDArray[Any], folds: list[Fold], classes: NDArray[Any], method: str
-) -> NDArray[Any]:
-    """What `method` says of each test row, fold after fold."""
-    return np.concatenate([_answer_fold(estimator, X, y, fold, method, classes) for fold in folds])
+    def score(self, scorer: Any, methods: tuple[str, ...]) -> float | Unfit:
+        tested = np.concatenate([test for _, test in self.folds])
+        weights = None if self.weights is None else self.weights[tested]
+        try:
+            model = (
+                self.models[0]
+                if len(self.folds) == 1
+                else Answered(self.target, methods, self.answer)
+            )
+            return apply(
+                scorer, model, take_rows(self.X, tested), self.target.values[tested], weights
+            )
+        except Unfit as refusal:
+            return refusal

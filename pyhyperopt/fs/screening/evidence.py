@@ -12,13 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt._data.chunks import VALUES_IN_BLOCK
-from pyhyperopt._data.encoding import Encoded
 from pyhyperopt.fs.screening.whole_numbers import (
     LENGTH,
     Indices,
+    Reader,
     Whole,
     descending,
-    read_columns,
     shares_of_length,
     standardised,
 )
@@ -37,16 +36,25 @@ DEVIATIONS_BEYOND_CHANCE = 3.5  # a maximum of many columns gets that far under 
 class Evidence:
     """`strength` is about 1 for a column of noise, and chance seldom takes any past `bar`.
 
-    `order` lists the columns from the strongest, of which the first `n_passed` pass the test.
+    `order` lists the columns from the strongest. `by_chance` has the greatest strengths in
+    `n_shuffles` shuffles, in rising order.
     `inflation` is how many times repeated rows multiply the variance of a column's correlation.
     """
 
     strength: NDArray[np.float64]
     inflation: NDArray[np.float64]
     order: Indices
-    n_passed: int
+    by_chance: NDArray[np.float64]
+    n_shuffles: int
     bar: float
     stands_out: bool
+
+    def count_passed(self, strengths: NDArray[np.float64]) -> int:
+        """Benjamini and Hochberg's rule, on descending strengths."""
+        as_strong = len(self.by_chance) - self.by_chance.searchsorted(strengths)
+        allowed = np.maximum(FALSE_DISCOVERY_RATE * np.arange(1, len(strengths) + 1), FALSE_COLUMNS)
+        passes = (as_strong <= self.n_shuffles * allowed) & (as_strong < len(self.by_chance))
+        return int(np.flatnonzero(passes).max(initial=-1)) + 1
 
 
 class Grouping:
@@ -95,22 +103,14 @@ class _Shuffler:
         return np.maximum(inflation, 0.5)
 
 
-def _count_passed(strengths: NDArray[np.float64], by_chance: NDArray[np.float64], n: int) -> int:
-    """Benjamini and Hochberg's rule, on descending strengths and those of `n` shuffles."""
-    as_strong = len(by_chance) - np.sort(by_chance).searchsorted(strengths)
-    allowed = np.maximum(FALSE_DISCOVERY_RATE * np.arange(1, len(strengths) + 1), FALSE_COLUMNS)
-    passes = (as_strong <= n * allowed) & (as_strong < len(by_chance))
-    return int(np.flatnonzero(passes).max(initial=-1)) + 1
-
-
 def _beyond_chance(values: NDArray[np.float64]) -> float:
     return float(values.mean() + DEVIATIONS_BEYOND_CHANCE * values.std())
 
 
 def weigh_columns(
-    encoded: Encoded, columns: Indices, target: Whole, groups: Grouping, rng: np.random.Generator
+    reader: Reader, target: Whole, groups: Grouping, rng: np.random.Generator
 ) -> Evidence:
-    """The result counts positions in `columns`."""
+    columns = np.arange(len(reader.features))
     n_contrasts, n_rows = target.shape
     affordable = min(SHUFFLE_WORK // len(columns), SHUFFLED_VALUES) // target.size
     n_shuffles = min(max(affordable, FEWEST_SHUFFLES), MOST_SHUFFLES)
@@ -122,7 +122,7 @@ def weigh_columns(
     step = max(32, VALUES_IN_BLOCK // max(n_rows, len(targets)))
     for first in range(0, len(columns), step):
         part = slice(first, first + step)
-        block = read_columns(encoded, columns[part])
+        block = reader.read(columns[part])
         inflation[part] = shuffler.inflation(block)
         squares = np.square(targets @ block.T, dtype=np.float64).reshape(
             -1, n_contrasts, len(block)
@@ -134,7 +134,8 @@ def weigh_columns(
         if len(by_chance) > CHANCE_STRENGTHS_KEPT:
             by_chance = np.partition(by_chance, -CHANCE_STRENGTHS_KEPT)[-CHANCE_STRENGTHS_KEPT:]
     order = descending(strength)
-    n_passed = _count_passed(strength[order], by_chance, n_shuffles)
     bar = _beyond_chance(peaks[1:])
     stands_out = peaks[0] > bar or totals[0] > _beyond_chance(totals[1:])
-    return Evidence(strength, inflation, order, n_passed, bar, bool(stands_out))
+    return Evidence(
+        strength, inflation, order, np.sort(by_chance), n_shuffles, bar, bool(stands_out)
+    )

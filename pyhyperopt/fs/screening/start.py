@@ -1,236 +1,173 @@
-"""The informed start: the columns worth searching, and the subsets to begin with.
-
-Tests decide which columns stand out from noise, alone or together. Rankings order them, and native
-k-NN, whatever the search's own estimator is, scores the first few columns of each ranking.
-"""
+"""The informed start: how many columns to keep, which to search, and the subsets to begin with."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._data.row_order import first_mentions
-from pyhyperopt._data.sample import Sample
-from pyhyperopt._search.binary import Binary
-from pyhyperopt.fs.judges.nearest import NearestJudge
-from pyhyperopt.fs.judges.registry import make_model
-from pyhyperopt.fs.screening import rankings
-from pyhyperopt.fs.screening.evidence import Grouping, weigh_columns
-from pyhyperopt.fs.screening.interactions import interacting
-from pyhyperopt.fs.screening.penalty import (
-    ROWS_TO_JUDGE,
-    PassedCounts,
-    default_penalty,
-    effective_rows,
-    size_costs,
-)
-from pyhyperopt.fs.screening.whole_numbers import Indices, contrasts, read_columns
+from pyhyperopt._data.row_order import first_mentions, interleaved, shuffled
+from pyhyperopt._data.sample import Fold, Sample
+from pyhyperopt._data.sampling import thinned
+from pyhyperopt._data.splits import split
+from pyhyperopt._search.binary import ALWAYS, Binary
+from pyhyperopt.fs.judges.base import Judge, Mask, Model, Traits
+from pyhyperopt.fs.judges.registry import stand_in
+from pyhyperopt.fs.screening.rankings import Ranker, Ranking
+from pyhyperopt.fs.screening.size import Curve, telling
+from pyhyperopt.fs.screening.survey import Survey
+from pyhyperopt.fs.screening.whole_numbers import Indices, descending
 
-Mask = NDArray[np.bool_]
-
-NARROW = 20  # up to this many columns, all are searched
-CANDIDATE_VALUES = 2**22  # of the strongest columns, which the rankings read
-MOST_COMPARED = 500  # columns, each with every other
-PREFIX_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 26, 34, 45, 60, 90, 135, 200)
-RELIEF_WIDTHS = (60, 15)
-POOL_DEPTH = 20  # columns of each order, but at most one for every few rows
-ROWS_PER_DEPTH = 5
-WIDEN = 1.5  # the least depth, in sizes of the best prefix
-PATIENCE = 2  # longer prefixes without a gain
-PLENTY = 30  # columns that pass alone; then only pairs are tested
-FEW_ROWS = 80  # below this, orders that fit the rows closely fit their noise
-CHANCE_GAIN = 2.0
-LEADERS = 20  # starting subsets chosen by value alone
+MOST_ROWS_TO_TEST = 5000
+FOLDS, ROWS_HELD_OUT, MOST_ROUNDS = 5, 600, 3  # small tables are split again, for steadier curves
+STEP = 1.3  # from one size to the next
+LONGEST_FLAT = 64  # columns or groups; longer panels are tried only while they gain
+NARROW = 20  # up to this many columns or groups, all are searched
+POOL_WIDTH = 2.0  # in panels
 
 
 @dataclass(frozen=True)
 class Start:
-    """`pool` masks the columns to search; each row of `subsets` is an allowed mask within it.
+    """`pool` masks the columns to search, and each row of `subsets` is an allowed mask within it.
 
-    The subsets come best first, and `weakest` holds at most one that should score at chance.
-    `stands_out` is None if nothing was tested.
+    `order` ranks all the usable columns, or none. `stands_out` is None if nothing was tested.
     """
 
     pool: Mask
     subsets: Mask
-    weakest: tuple[Mask, ...] = ()
-    counts: PassedCounts = field(default_factory=PassedCounts)
+    order: Indices = field(default_factory=lambda: np.empty(0, np.intp))
     stands_out: bool | None = None
 
+    def led_by(self, mask: Mask) -> Indices:
+        return _led_by(mask, self.order)
 
-class _Proxy:
-    """Leave-one-out k-NN with the default penalty."""
 
-    def __init__(self, sample: Sample, limits: Binary, n_jobs: int | None) -> None:
-        k = min(5, sample.fewest_training_rows)
-        self.model = make_model(
-            "knn", sample.target.task, scoring=None, n_neighbors=k, n_jobs=n_jobs
+def _led_by(mask: Mask, order: Indices) -> Indices:
+    return order[np.argsort(~mask[order], kind="stable")]
+
+
+def distinct(subsets: Mask) -> Mask:
+    return np.array(list({each.tobytes(): each for each in subsets}.values()))
+
+
+def _folds(sample: Sample, seed: int) -> tuple[list[Fold], int]:
+    """The search's own, if they keep to time; also how often they hold each row out."""
+    if sample.in_time_order and sample.folds is not None:
+        return sample.folds, 1
+    k = min(FOLDS, len(np.unique(sample.blocks)))
+    n_rounds = min(-(-ROWS_HELD_OUT // len(sample)), MOST_ROUNDS)
+    return [
+        fold for each in range(n_rounds) for fold in split(sample, k, seed + each).splits()
+    ], n_rounds
+
+
+def _explained(judge: Judge, masks: Mask) -> NDArray[np.float64]:
+    scores = judge.score(masks)
+    return np.asarray(2 * scores - 1 if judge.model.scoring == "roc_auc" else scores)
+
+
+class Screening:
+    """The tests and rankings of one sample, which several kinds of judge can start from."""
+
+    def __init__(
+        self, sample: Sample, model: Model, limits: Binary, usable: Mask, readable: Mask
+    ) -> None:
+        seed = model.seed or 0
+        self._limits, self._usable, self._unread = limits, usable, usable & ~readable
+        self._kept = limits.unit_of == ALWAYS
+        self._n_units = len(np.unique(limits.unit_of[usable]))
+        sample = shuffled(sample, seed)
+        self._folds, self._n_rounds = _folds(sample, seed)
+        tested = sample = sample.unfolded()
+        if len(sample) > MOST_ROWS_TO_TEST:
+            rng = np.random.default_rng([seed, 5])
+            tested = thinned(sample, np.arange(len(sample)), MOST_ROWS_TO_TEST, rng, weighted=True)
+        self._survey = Survey(tested, readable, seed)
+        native = cache(partial(stand_in, sample, model))
+        self._ranker = Ranker(
+            native, sample, self._survey, self._folds, usable, readable, self._kept
         )
-        self.judge = NearestJudge(sample, self.model)
-        self.limits, self.n_rows = limits, effective_rows(sample.target, sample.blocks)
-        self._scores: dict[bytes, float] = {}
+        self._by_fold = cache(
+            lambda name, folds=self._folds: [native(name).refolded([fold]) for fold in folds]
+        )
 
-    def neighbors(self, features: Indices) -> NDArray[np.int32]:
-        mask = np.zeros(self.limits.length, bool)
-        mask[features] = True
-        return self.judge.neighbors(mask)
+    @cached_property
+    def _together(self) -> Indices:
+        return self._survey.together(self._ranker.trees[-1])
 
-    def _score(self, mask: Mask) -> float:
-        key = np.flatnonzero(mask).tobytes()
-        if key not in self._scores:
-            self._scores[key] = self.judge.score(mask)
-        return self._scores[key]
+    def _rankings(self, names: tuple[str, ...], together: Indices) -> list[Ranking]:
+        rankings: list[Ranking] = [getattr(self._ranker, name) for name in names]
+        merged = [interleaved(list(orders)) for orders in zip(*rankings, strict=True)]
+        rankings.insert(0, merged)
+        if len(together):
+            rankings.append([first_mentions(np.append(together, order)) for order in merged])
+        limits = self._limits
+        if limits.max_cost is not None and limits.costs is not None:  # by rank for the money
+            costs = np.bincount(limits.unit_of + 1, limits.costs)[limits.unit_of + 1]
+            for ranks in np.arange(1, len(merged[0]) + 1) ** np.array([[1], [2]]):
+                rankings.append(
+                    [order[np.argsort(costs[order] * ranks, kind="stable")] for order in merged]
+                )
+        return rankings
 
-    def best_prefixes(
-        self, orders: list[Indices], counts: PassedCounts
-    ) -> tuple[Mask, list[float]]:
-        """Distinct allowed prefixes with their values, the best first."""
-        limits = self.limits
-        size_cost = size_costs(self.n_rows, limits.length, counts)
-        penalty = default_penalty(self.model, self.judge.sample.target, self.n_rows, size_cost)
-        found = {}
-        for order in orders:
-            least, n_worse = math.inf, 0
-            for mask in limits.prefixes(order, (0, *PREFIX_SIZES)):
-                value = penalty.value(self._score(mask), mask)
-                found[mask.tobytes()] = value, mask
-                least, n_worse = min(least, value), 0 if value < least else n_worse + 1
-                if n_worse >= PATIENCE and mask.sum() >= POOL_DEPTH:
-                    break
-        ranked = sorted(found.values(), key=lambda each: each[0])
-        masks = np.array([mask for _, mask in ranked], bool).reshape(-1, limits.length)
-        return masks, [value for value, _ in ranked]
+    def _curves(self, families: tuple[str, ...], ranking: Ranking) -> list[Curve]:
+        width = self._usable.sum() / self._n_units
+        steps = np.unique(np.rint(width * np.append(0, np.rint(STEP ** np.arange(64)))).astype(int))
+        sizes, scores = np.empty(0, np.intp), np.empty((len(families), len(self._folds), 0))
+        reach = LONGEST_FLAT * width
+        while len(wanted := steps[steps <= reach].tolist()):
+            masks, steps = (
+                [self._limits.prefixes(order, wanted) for order in ranking],
+                steps[steps > reach],
+            )
+            # Groups and costs can make several steps the same panel.
+            panels, firsts = np.unique(masks[-1].sum(axis=1), return_index=True)
+            firsts = firsts[panels > sizes.max(initial=0)]
+            if not len(firsts):
+                break
+            found = [
+                [
+                    _explained(judge, each[firsts])
+                    for judge, each in zip(self._by_fold(name), masks[:-1], strict=True)
+                ]
+                for name in families
+            ]
+            sizes, scores = (
+                np.append(sizes, masks[-1][firsts].sum(axis=1)),
+                np.dstack([scores, np.nan_to_num(found)]),
+            )
+            curves = [Curve(sizes, each, self._n_rounds) for each in scores]
+            reach = 1.5 * max(sizes[curve.worth.argmax()] for curve in telling(curves))
+        return curves
 
+    def start(self, name: str, traits: Traits) -> Start:
+        limits, n_kept = self._limits, int(self._kept.sum())
+        together = self._together if "trees" in traits.rankings else np.empty(0, np.intp)
+        rankings = self._rankings(traits.rankings, together)
+        curves = [self._curves(traits.families or (name,), ranking) for ranking in rankings]
+        ranks = descending(np.array([sum(curve.promise for curve in each) for each in curves]))
+        orders, best = [rankings[each][-1] for each in ranks], telling(curves[ranks[0]])
+        size = round(sum(curve.size for curve in best) / len(best))
 
-@dataclass(frozen=True)
-class _Survey:
-    """Orders of the features, and the features that passed a test."""
+        passed = self._kept.copy()
+        passed[self._survey.passed()] = passed[together] = True
+        passed, depth = limits.whole_units(passed), round(POOL_WIDTH * size)
+        n_passed = int(passed.sum())
+        if n_passed > n_kept and not any(curve.gains_beyond(n_passed) for curve in best):
+            orders = [_led_by(passed, order) for order in orders]
+            size, depth = min(size, n_passed), min(depth, n_passed)
 
-    orders: list[Indices]
-    passed: Mask
-    counts: PassedCounts
-    stands_out: bool
-
-
-def _interleaved(orders: list[Indices]) -> Indices:
-    ranks = np.concatenate([np.arange(len(order)) for order in orders])
-    return first_mentions(np.concatenate(orders)[np.argsort(ranks, kind="stable")])
-
-
-def _survey(proxy: _Proxy, readable: Mask, seed: int) -> _Survey:
-    encoded, groups = proxy.judge.encoded, Grouping(proxy.judge.sample.blocks)
-    target = contrasts(proxy.judge.sample.target)
-    owner = np.repeat(np.arange(len(readable)), encoded.spans[:, 1] - encoded.spans[:, 0])
-    tested = np.flatnonzero(readable[owner])
-    evidence = weigh_columns(encoded, tested, target, groups, np.random.default_rng([seed, 4]))
-
-    # From here on, a column is known by its place among the strongest.
-    strongest = evidence.order[: CANDIDATE_VALUES // target.shape[1]]
-    columns, feature = read_columns(encoded, tested[strongest]), owner[tested[strongest]]
-    strength = evidence.strength[strongest]
-    steps = rankings.stepwise(columns, target, evidence.bar * evidence.inflation[strongest])
-    reliefs = [rankings.relief(columns, target, proxy.neighbors(feature))]
-    for width in RELIEF_WIDTHS:
-        if width < len(columns):
-            near = proxy.neighbors(feature[reliefs[-1][:width]])
-            front = reliefs[-1][:MOST_COMPARED]
-            reliefs.append(front[rankings.relief(columns[front], target, near)])
-    by_strength = np.arange(len(columns))
-    promising = _interleaved([by_strength, reliefs[0], reliefs[-1]])
-    longest = 2 if evidence.n_passed >= PLENTY else 4 if evidence.stands_out else 6
-    together = promising[interacting(columns[promising], steps.residual, groups, longest)]
-
-    passed = by_strength < evidence.n_passed
-    compared = by_strength[: min(max(evidence.n_passed, PLENTY), MOST_COMPARED)]
-    diverse = rankings.least_redundant(columns[compared], strength[compared])
-    passed[steps.order[: steps.n_passed]] = passed[together] = True
-    front = np.flatnonzero(passed)[:MOST_COMPARED]
-    passed[front[rankings.repeats_earlier(columns[front])]] = False
-
-    orders = [diverse, by_strength, reliefs[0]]
-    if proxy.n_rows >= FEW_ROWS:
-        orders += [steps.order, *reliefs[1:]]
-    elif steps.n_passed > 1:
-        orders.append(np.concatenate([steps.order[: steps.n_passed], diverse]))
-    if len(together):
-        orders.append(np.concatenate([together, diverse]))
-        orders.append(np.concatenate([steps.order[: steps.n_passed], together]))
-    everything = owner[tested[evidence.order]]
-    n_backed = len(np.unique(feature[passed & (by_strength < evidence.n_passed)]))
-    if (
-        proxy.judge.sample.target.codes is None
-    ):  # a close fit leaves no doubt about the columns it omits
-        n_backed = min(n_backed, steps.n_passed)
-    elif proxy.n_rows >= ROWS_TO_JUDGE:  # nor do many rows; its bar is stricter, so allow one
-        n_backed = min(n_backed, steps.n_passed + 1)
-    # On few rows forward least squares passes too little, and a search cannot tell which to drop.
-    n_needed = n_backed if proxy.n_rows < FEW_ROWS else min(n_backed, steps.n_passed)
-    return _Survey(
-        [first_mentions(np.concatenate([feature[order], everything])) for order in orders],
-        np.isin(np.arange(len(readable)), feature[passed]),
-        PassedCounts(n_backed, n_needed),
-        evidence.stands_out or len(together) > 0,
-    )
-
-
-def _with_smaller_sizes(subsets: Mask) -> Mask:
-    """Moves the best of each smaller size up behind the leaders, so that the front has them."""
-    sizes = subsets.sum(axis=1)
-    firsts = np.unique(sizes, return_index=True)[1]
-    places = np.arange(len(subsets))
-    return subsets[
-        first_mentions(np.concatenate([places[:LEADERS], firsts[sizes[firsts] < sizes[0]], places]))
-    ]
-
-
-def informed_start(
-    sample: Sample,
-    limits: Binary,
-    usable: Mask,
-    *,
-    strict: bool,
-    seed: int,
-    n_jobs: int | None,
-) -> Start:
-    """`usable` masks the columns allowed.
-
-    If `strict`, the pool of a wide table has only the columns that passed a test.
-    """
-    uninformed = Start(usable, np.zeros((0, len(usable)), bool))
-    readable = usable.copy()
-    try:
-        proxy = _Proxy(sample, limits, n_jobs)
-    except ValueError:  # such as for infinite values, which a user's estimator may accept
-        return uninformed
-    readable[list(proxy.judge.notes().left_out)] = False
-    if not readable.any():
-        return uninformed
-    survey = _survey(proxy, readable, seed)
-    orders, counts = survey.orders, survey.counts
-    stands_out = survey.stands_out or (None if (usable & ~readable).any() else False)
-    subsets, values = proxy.best_prefixes(orders, counts)
-    if not len(subsets):
-        return uninformed
-
-    narrow = usable.sum() <= NARROW
-    if strict and not narrow and survey.passed.any():
-        passed = survey.passed
-        trusted, trusted_values = proxy.best_prefixes([o[passed[o]] for o in orders], counts)
-        # Untested columns are let in only by a prefix that gains more than chance would give it.
-        choice = (subsets & ~passed).sum(axis=1) * math.log(len(usable))
-        chance = CHANCE_GAIN * (choice / proxy.n_rows + 1 / math.sqrt(proxy.n_rows))
-        if len(trusted) and (np.array(values) + chance).min() >= trusted_values[0]:
-            subsets, orders = trusted, [o[passed[o]] for o in orders]
-    depth = max(min(POOL_DEPTH, int(proxy.n_rows / ROWS_PER_DEPTH)), int(WIDEN * subsets[0].sum()))
-    if strict and proxy.n_rows < min(FEW_ROWS, len(usable)) and survey.passed.any():
-        depth = 0  # the tests have chosen better than a search on these rows could
-    pool = usable.copy() if narrow else usable & ~readable
-    pool |= subsets[0]
-    for order in orders:
-        pool[order[:depth]] = True
-    subsets = subsets[~(subsets & ~limits.whole_units(pool)).any(axis=1)]
-    weakest = tuple(limits.prefixes(survey.orders[1][::-1], [1]))
-    return Start(pool, _with_smaller_sizes(subsets), weakest, counts, stands_out)
+        subsets = distinct(np.vstack([limits.prefixes(order, [size - n_kept]) for order in orders]))
+        grouped = np.bincount(limits.unit_of + 1)[limits.unit_of + 1] > 1
+        pool = (
+            subsets.any(axis=0)
+            | self._unread
+            | (self._usable & (grouped | (self._n_units <= NARROW)))
+        )
+        pool[interleaved(orders)[:depth]] = True
+        stands_out = (
+            self._survey.stands_out or len(together) > 0 or (None if self._unread.any() else False)
+        )
+        return Start(pool, subsets, orders[0], stands_out)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._data.encoding import Encoded, SparseColumns
+from pyhyperopt._data.encoding import Encoded
 from pyhyperopt._data.scaling import SCALERS
 from pyhyperopt._data.target import Target
 
@@ -40,24 +40,30 @@ def coarse(columns: Whole, per_deviation: float, most: int) -> Whole:
     return np.clip(np.rint(levels, out=levels), -most, most, out=levels)
 
 
-def read_columns(encoded: Encoded, columns: Indices) -> Whole:
-    """Some of the encoded columns, dense and standardised."""
-    table = encoded.columns
-    if not isinstance(table, SparseColumns):
-        return standardised(table[columns])
-    counts = table.starts[columns + 1] - table.starts[columns]
-    owner = np.repeat(np.arange(len(columns)), counts)
-    stored = np.arange(len(owner)) + (table.starts[columns + 1] - np.cumsum(counts))[owner]
-    block = np.zeros((len(columns), table.n_rows), np.float32)
-    block[owner, table.rows[stored]] = table.values[stored]
-    return standardised(block)
+class Reader:
+    """Some features as numbered columns. A category has one for each of its commonest levels."""
+
+    def __init__(self, encoded: Encoded, features: Indices) -> None:
+        self._encoded = encoded
+        widths = np.clip(encoded.levels[features] - 1, 1, MOST_CLASSES)
+        self.features = np.repeat(features, widths)
+        self._levels = np.arange(len(self.features)) - np.repeat(np.cumsum(widths) - widths, widths)
+
+    def read(self, columns: Indices) -> Whole:
+        """Dense and standardised."""
+        block = self._encoded.dense(self.features[columns])
+        coded = self._encoded.levels[self.features[columns]] > 0
+        block[coded] = block[coded] == self._levels[columns][coded, None]
+        return standardised(block)
 
 
 def contrasts(target: Target) -> Whole:
     """The target as standardised columns: one for each class, largest first, or just one."""
+    if target.outputs is not None:
+        return np.concatenate(list(map(contrasts, target.outputs)))[:MOST_CLASSES]
     if target.codes is None:
         values, origin, spread = SCALERS["auto"](target.values[None].copy(), len(target.values), 0)
-        return standardised((values - origin) / spread)
+        return standardised((values - origin) / np.where(spread > 0, spread, 1))
     counts = np.bincount(target.codes)
     places = np.argsort(descending(counts))[target.codes] % MOST_CLASSES
     n_classes = min(int(np.count_nonzero(counts)), MOST_CLASSES)

@@ -1,0 +1,172 @@
+"""Columns that cannot help: constants, and those that only name the rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt._data.cells import cells_of
+from pyhyperopt._data.chunks import in_chunks
+from pyhyperopt._data.sample import Sample
+from pyhyperopt._data.table import Rows, take_columns
+from pyhyperopt._data.target import Target
+
+FEWEST_LEVELS = 8  # of an identifier
+PROBE_ROWS = 256  # rule out most columns before all their rows are read
+MISPLACED = 0.02  # the share of rows that may break an order
+SUBJECT_NAME = re.compile(
+    r"(?i)id|(patient|subject|participant|person|donor|animal|sample|case|record|customer|user)"
+    r"[ _.-]?(id|no\.?|nr|number)?"
+)
+ID_NAME = re.compile(
+    r"(?i:.*[ _.-]id|id[ _.-].*|index|unnamed: 0|n[or]\.|nr|#|row[ _.]?(id|no|number)?)"
+    r"|No|.*[a-z]I[dD]"
+)
+
+
+def likeness_to_id(name: Any) -> int:
+    """2 for a name such as "patient", 1 for one such as "store_id", otherwise 0."""
+    text = str(name)
+    return 2 if SUBJECT_NAME.fullmatch(text) else int(bool(ID_NAME.fullmatch(text)))
+
+
+def spaced(n: int, most: int = PROBE_ROWS) -> Rows:
+    return np.linspace(0, n - 1, min(n, most)).astype(np.intp)
+
+
+def is_whole(block: NDArray[np.float64]) -> Any:
+    """Along the last axis, gaps aside."""
+    return ~(np.abs(np.modf(block)[0]) > 0).any(axis=-1)
+
+
+def _is_flat(block: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """A tick box, which is 1 or a gap, is not."""
+    return np.asarray((block == block[:, :1]).all(axis=1) | np.isnan(block).all(axis=1))
+
+
+def _constants(sample: Sample) -> NDArray[np.bool_]:
+    cells = cells_of(sample.table)
+    if cells.sparse:
+        rows = cells.matrix[sample.rows].astype(np.float64)
+        return np.asarray(rows.min(axis=0).toarray() == rows.max(axis=0).toarray()).ravel()
+    flat = np.ones(sample.table.n_features, bool)
+    for rows in (sample.rows[spaced(len(sample))], sample.rows):
+        for features in in_chunks(np.flatnonzero(flat), len(rows)):
+            flat[features] = _is_flat(cells.block(features, rows))
+    return flat
+
+
+def _runs_one_way(values: NDArray[Any]) -> Any:
+    """Along the last axis, but for a few rows."""
+    later, earlier = values[..., 1:], values[..., :-1]
+    up, down = (later > earlier).sum(axis=-1), (later < earlier).sum(axis=-1)
+    return np.minimum(up, down) <= MISPLACED * (up + down)
+
+
+def _is_sorted(target: Target, order: Rows) -> bool:
+    """Whether the target comes in blocks of one class, or runs one way."""
+    for part in target.parts:
+        if part.codes is None:
+            if _runs_one_way(part.values[order]):
+                return True
+            continue
+        counts = np.bincount(part.codes[order])
+        by_chance = len(order) - np.square(counts).sum() / len(order)
+        spare = np.count_nonzero(np.diff(part.codes[order])) - np.count_nonzero(counts) + 1
+        if spare <= MISPLACED * by_chance and by_chance >= FEWEST_LEVELS:
+            return True
+    return False
+
+
+def _telltale_orders(sample: Sample) -> Iterator[Rows]:
+    """The orders of the file, now or before a shuffle, in which the target is sorted."""
+    places = [sample.rows]
+    if sample.table.is_pandas and sample.table.data.index.dtype.kind in "iu":
+        places.append(np.asarray(sample.table.data.index[sample.rows]))
+    orders = (np.argsort(each, kind="stable") for each in places)
+    return (order for order in orders if _is_sorted(sample.target, order))
+
+
+def _in_row_order(sample: Sample, features: Rows) -> Iterator[int]:
+    """A column in row order leaks if the target is in row order too, whatever its name."""
+    cells, classes = cells_of(sample.table), sample.target.classes
+    fewest = max(FEWEST_LEVELS, 0 if classes is None else 2 * len(classes))
+    for order in _telltale_orders(sample):
+        rows = sample.rows[order]
+        for some in in_chunks(features, PROBE_ROWS):
+            suspects = some[_runs_one_way(cells.block(some, rows[spaced(len(rows))]))]
+            for feature in suspects.tolist():
+                column = cells.block([feature], rows)[0]
+                # A measurement may well rise with a measured target.
+                if len(np.unique(column)) >= fewest and (classes is not None or is_whole(column)):
+                    yield feature
+
+
+def _serial_numbers(sample: Sample, features: Rows) -> Iterator[int]:
+    """Distinct whole numbers that are an id by their name, or count the rows of a file that was
+    sorted by the target and then shuffled."""
+    cells, table = cells_of(sample.table), sample.table
+    for some in in_chunks(features, PROBE_ROWS):
+        probe = np.sort(cells.block(some, sample.rows[spaced(len(sample))]), axis=1)
+        repeats = (probe[:, 1:] == probe[:, :-1]).mean(axis=1)
+        for feature in some[is_whole(probe) & (repeats <= MISPLACED)].tolist():
+            column = cells.block([feature], sample.rows)[0]
+            distinct = np.unique(column[np.isfinite(column)])
+            if len(distinct) < max(FEWEST_LEVELS, 0.9 * len(column)):
+                continue
+            counts_rows = np.ptp(distinct) < 1.1 * table.n_rows and table.named
+            if likeness_to_id(table.names[feature]) or (
+                counts_rows
+                and not _is_ranked(sample)
+                and _is_sorted(sample.target, np.argsort(column))
+            ):
+                yield feature
+
+
+def _is_ranked(sample: Sample) -> bool:
+    """Whether most columns hold ranks, which look like counters."""
+    features = spaced(sample.table.n_features, 16)
+    probe = cells_of(sample.table).block(features, sample.rows[spaced(len(sample))])
+    within = np.abs(np.nan_to_num(probe)).max(axis=1) <= sample.table.n_rows
+    distinct = (np.diff(np.sort(probe, axis=1), axis=1) != 0).mean(axis=1) > 0.5
+    return bool(np.mean(is_whole(2 * probe) & within & distinct) > 0.5)
+
+
+def left_out(sample: Sample, reads_text: bool = False) -> dict[int, str]:
+    """Why a column is no feature, judged on all the sample's rows.
+
+    A judge that `reads_text` can use a column in which every text differs.
+    """
+    cells, table = cells_of(sample.table), sample.table
+    constant = _constants(sample)
+    constant[list(cells.faults)] = False
+    identifiers = list(sample.id_columns)
+    if not cells.sparse and len(sample) >= FEWEST_LEVELS:
+        numbers = np.flatnonzero(~constant & ~cells.is_label)
+        identifiers += [*_in_row_order(sample, numbers), *_serial_numbers(sample, numbers)]
+        for feature in np.flatnonzero(cells.is_label).tolist():
+            counts = np.bincount(cells.matrix[feature][sample.rows])
+            n_alone = np.count_nonzero(counts == 1)  # such a level says nothing of other rows
+            if n_alone < FEWEST_LEVELS or 2 * n_alone <= len(sample):
+                continue
+            texts = np.asarray(take_columns(table.data, np.array([feature]))).ravel()[sample.rows]
+            if (
+                not reads_text
+                or likeness_to_id(table.names[feature])
+                or _is_sorted(sample.target, np.argsort(list(map(str, texts))))
+            ):
+                identifiers.append(feature)
+    reasons = dict.fromkeys(np.flatnonzero(constant).tolist(), "constant")
+    reasons |= {each: "identifier" for each in identifiers if each not in sample.vouched_for}
+    return dict(sorted(reasons.items()))
+
+
+def muting(sample: Sample, reasons: dict[int, str]) -> Sample:
+    return replace(
+        sample, muted=tuple(each for each, why in reasons.items() if why == "identifier")
+    )

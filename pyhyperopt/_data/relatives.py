@@ -1,0 +1,163 @@
+"""Rows that must not predict each other although no `groups` say so: copies, and one subject's."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt._data.cells import cells_of
+from pyhyperopt._data.chunks import in_chunks
+from pyhyperopt._data.left_out import (
+    FEWEST_LEVELS,
+    PROBE_ROWS,
+    is_whole,
+    left_out,
+    likeness_to_id,
+    spaced,
+)
+from pyhyperopt._data.sample import Sample
+from pyhyperopt._data.table import Rows
+
+BEYOND_CHANCE = 3  # times as many identical pairs as independent rows would give
+MOST_COMPARED = 32  # columns, to see whether a subject's rows are alike
+
+
+def _codes(values: NDArray[Any]) -> NDArray[np.intp]:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _mixed(values: NDArray[np.float64], features: Any) -> NDArray[np.uint64]:
+    """A hash of each value with its column; 0 for 0, so that sparse rows need only their own."""
+    bits = (np.where(np.isnan(values), np.nan, values) + 0.0).view(np.uint64)
+    for odd in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9):
+        bits = (bits ^ bits >> np.uint64(32)) * (
+            np.uint64(odd) + np.asarray(2 * features, np.uint64)
+        )
+    return bits
+
+
+def _row_hashes(sample: Sample, features: Rows) -> NDArray[np.uint64]:
+    cells, hashes = cells_of(sample.table), np.zeros(len(sample), np.uint64)
+    if cells.sparse:
+        stored = cells.matrix[:, features][sample.rows].tocoo()
+        np.add.at(hashes, stored.row, _mixed(stored.data.astype(np.float64), features[stored.col]))
+        return hashes
+    for some in in_chunks(features, len(sample)):
+        hashes += _mixed(cells.block(some, sample.rows), some[:, None]).sum(axis=0)
+    return hashes
+
+
+def _equal_pairs(hashes: NDArray[np.uint64]) -> float:
+    counts = np.unique(hashes, return_counts=True)[1].astype(np.float64)
+    return float(counts @ (counts - 1))
+
+
+def _copies(sample: Sample, features: Rows) -> NDArray[np.intp] | None:
+    """A code that identical rows share, if they are far more than chance would give.
+
+    Independent rows agree in both halves of their columns about as often as their agreement in
+    each half implies. That is so in a small discrete table, whose repeats are ordinary rows.
+    """
+    if len(features) < 2 or not _equal_pairs(
+        _row_hashes(sample, features[spaced(len(features), 3)])
+    ):
+        return None
+    places = np.arange(len(features))
+    quarter = 2 * (2 * places >= len(features)) + places % 2
+    a, b, c, d = (_row_hashes(sample, features[quarter == each]) for each in range(4))
+    whole = a + b + c + d
+    by_halves = max(
+        _equal_pairs(a + b) * _equal_pairs(c + d), _equal_pairs(a + c) * _equal_pairs(b + d)
+    )
+    by_chance = by_halves / (len(sample) * (len(sample) - 1))
+    codes = _codes(whole)
+    counts = np.bincount(codes)
+    beyond = _equal_pairs(whole) > max(BEYOND_CHANCE, float(np.median(counts))) * by_chance
+    return codes if beyond and len(counts) >= FEWEST_LEVELS else None
+
+
+def _share_within(block: NDArray[np.float64], codes: NDArray[np.intp]) -> NDArray[np.float64]:
+    """For each row of `block`, the variance of its ranks within the codes, over that of all."""
+    ranks = np.array([_codes(row) for row in block], np.float64)
+    by_code = np.argsort(codes, kind="stable")
+    steps = np.diff(ranks[:, by_code], axis=1)[:, np.diff(codes[by_code]) == 0]
+    return np.square(steps).mean(axis=1) / np.maximum(2 * ranks.var(axis=1), 1e-12)
+
+
+def _subjects(sample: Sample, features: Rows) -> dict[int, NDArray[np.intp]]:
+    """The columns that name a subject with several rows, each with its codes; the coarsest first.
+
+    There are three signs: the name, a target that never differs within a subject, and other
+    columns that hardly do. It takes two, and a name such as "patient" counts twice.
+    """
+    cells, table, target = cells_of(sample.table), sample.table, sample.target
+    outcome = _codes(target.parts[0].values) if target.parts else np.arange(len(sample))
+    probed, found = spaced(len(sample)), {}
+    for some in in_chunks(features, PROBE_ROWS):
+        probe = cells.block(some, sample.rows[probed])
+        whole = is_whole(probe)
+        some, probe, order = some[whole], probe[whole], np.argsort(probe[whole], axis=1)
+        ties = np.diff(np.take_along_axis(probe, order, axis=1), axis=1) == 0
+        may_settle = ~(ties & (np.diff(outcome[probed][order], axis=1) != 0)).any(axis=1)
+        named = np.array([likeness_to_id(table.names[f]) if table.named else 0 for f in some], int)
+        for at in np.flatnonzero(may_settle | (named > 0)):
+            feature = int(some[at])
+            column = cells.block([feature], sample.rows)[0]
+            unknown = (column == 0) if cells.is_label[feature] else np.isnan(column)
+            codes = _codes(np.where(unknown, -0.5 - np.arange(len(column)), column))
+            n_subjects = len(np.unique(codes[~unknown]))
+            if n_subjects < FEWEST_LEVELS or codes.max() + 1 == len(codes):
+                continue
+            # With few subjects or repeats, or a class for each, that much could be chance.
+            n_repeats, n_outcomes = len(codes) - int(codes.max()) - 1, int(outcome.max()) + 1
+            many = min(n_subjects, n_repeats) > 2 * FEWEST_LEVELS
+            many &= target.codes is None or n_subjects > 2 * n_outcomes
+            settles = len(np.unique(codes * n_outcomes + outcome)) == codes.max() + 1
+            signs = named[at] + (many and settles)
+            others = features[features != feature]
+            if signs == 1 and len(others) > 1:
+                block = cells.block(others[spaced(len(others), MOST_COMPARED)], sample.rows)
+                signs += np.median(_share_within(block, codes)) < (0.5 if named[at] else 0.1)
+            if signs >= 2:
+                found[feature] = codes
+    return dict(sorted(found.items(), key=lambda each: each[1].max()))
+
+
+def _merged(first: NDArray[Any] | None, second: NDArray[Any]) -> NDArray[np.int32]:
+    """Rows that share either code share the result."""
+    if first is None:
+        return second.astype(np.int32)
+    from scipy.sparse import coo_matrix, csgraph
+
+    offset = int(first.max()) + 1
+    size = offset + int(second.max()) + 1
+    links = coo_matrix((np.ones(len(first)), (first, offset + second)), shape=(size, size))
+    return np.asarray(csgraph.connected_components(links, directed=False)[1][first], np.int32)
+
+
+def with_relatives(sample: Sample, subjects: bool) -> Sample:
+    """The sample with such rows in one group. Ids that repeat count only if `subjects`."""
+    cells, groups, notes = cells_of(sample.table), sample.groups, []
+    features = np.setdiff1d(np.arange(sample.table.n_features), list(left_out(sample)))
+    candidates = np.setdiff1d(features, sample.vouched_for)
+    ids = _subjects(sample, candidates) if subjects and not cells.sparse else {}
+    if ids and groups is None:
+        feature, codes = next(iter(ids.items()))
+        groups = codes.astype(np.int32)
+        notes.append(
+            f"{sample.table.names[feature]!r} repeats like an id, so its {codes.max() + 1:,} "
+            "values are the groups, and none is on both sides of a split."
+        )
+    copies = _copies(sample, np.setdiff1d(features, list(ids)))
+    if copies is not None:
+        merged = _merged(groups, copies)
+        if groups is None or FEWEST_LEVELS <= merged.max() + 1 < groups.max() + 1:
+            groups = merged
+            notes.append(
+                f"{len(sample) - copies.max() - 1:,} rows are copies of others, and each stays on "
+                "the same side of every split as its original."
+            )
+    return replace(sample, groups=groups, id_columns=tuple(ids), notes=tuple(notes))

@@ -1,0 +1,75 @@
+"""Estimators whose parameters name columns of the whole table, and so must follow a subset."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from pyhyperopt._data.table import Rows
+
+LISTS_OF_COLUMNS = ("categorical_features", "categorical_feature", "cat_features")
+ONE_FOR_EACH_COLUMN = ("monotonic_cst", "monotone_constraints", "feature_types")
+
+
+def _readers(estimator: Any) -> Iterator[Any]:
+    """The estimator, and those inside it that get the table's own columns."""
+    yield estimator
+    own = vars(estimator)
+    members = [
+        *own.get("steps", ())[:1],
+        *own.get("transformer_list", ()),
+        *(own.get("estimators") or ()),
+    ]
+    for inner in [*(pair[1] for pair in members), own.get("estimator"), own.get("regressor")]:
+        if hasattr(inner, "get_params"):
+            yield from _readers(inner)
+
+
+def _places(wanted: Any, names: list[Any], kept: Rows) -> Any:
+    """Columns as places among those `kept`; one column stays a scalar."""
+    wanted = list(wanted) if isinstance(wanted, tuple | set) else wanted
+    ends = [wanted.start, wanted.stop] if isinstance(wanted, slice) else np.ravel(wanted).tolist()
+    if any(isinstance(each, str) for each in ends):
+        import pandas as pd
+
+        positions = pd.Series(range(len(names)), index=names).loc[wanted]
+    else:
+        positions = np.arange(len(names))[wanted] if ends else []
+    places = [int(at) for each in np.ravel(positions) for at in np.flatnonzero(kept == each)]
+    return places[0] if places and np.ndim(positions) == 0 else places
+
+
+def _changes(reader: Any, names: list[Any], kept: Rows) -> Iterator[tuple[str, Any]]:
+    for key, value in reader.get_params(deep=False).items():
+        if value is None or isinstance(value, str):
+            continue
+        if key == "transformers":
+            yield (
+                key,
+                [
+                    (name, step, wanted if callable(wanted) else _places(wanted, names, kept))
+                    for name, step, wanted in value
+                ],
+            )
+        elif key in LISTS_OF_COLUMNS:
+            yield key, _places(value, names, kept) or None
+        elif key == "interaction_cst":
+            yield key, [places for each in value if (places := _places(each, names, kept))] or None
+        elif key in ONE_FOR_EACH_COLUMN and isinstance(value, Mapping):
+            yield key, {names[each]: value[names[each]] for each in kept if names[each] in value}
+        elif key in ONE_FOR_EACH_COLUMN:
+            yield key, [value[each] for each in kept]
+
+
+def names_columns(estimator: Any, names: list[Any]) -> bool:
+    return any(any(_changes(each, names, np.arange(len(names)))) for each in _readers(estimator))
+
+
+def for_columns(estimator: Any, names: list[Any], kept: Rows) -> Any:
+    estimator = clone(estimator)
+    for reader in _readers(estimator):
+        reader.set_params(**dict(_changes(reader, names, kept)))
+    return estimator

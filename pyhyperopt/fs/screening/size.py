@@ -1,0 +1,61 @@
+"""How many columns to keep.
+
+Each doubling of the panel must add `GAIN_PER_DOUBLING` to the held-out score; where noise leaves
+several sizes in doubt, their middle is taken.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+GAIN_PER_DOUBLING = 0.004  # of R2, or of a score with the same range
+DOUBT = 1.5  # standard errors, within which a size is about as likely as the best
+CLEAR = 3  # standard errors, beyond which a gain is no chance
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The held-out `scores`, as (folds, sizes), of the first columns of each fold's own ranking."""
+
+    sizes: NDArray[np.intp]
+    scores: NDArray[np.float64]
+    n_rounds: int  # in each of which every row is held out once
+
+    @cached_property
+    def worth(self) -> NDArray[np.float64]:
+        return np.asarray(self.scores.mean(axis=0) - GAIN_PER_DOUBLING * np.log2(self.sizes))
+
+    @cached_property
+    def _noise(self) -> float:
+        """The standard error of a size's score against those beside it, near the best size."""
+        best = int(self.worth.argmax())
+        near = self.scores[:, max(best - 3, 0) : best + 4]
+        variance = (near - near.mean(axis=1, keepdims=True)).var(axis=0).mean()
+        return float(np.sqrt(variance / max(len(near) / self.n_rounds - 1, 1))) + 1e-4
+
+    def _believed(self, values: NDArray[np.float64]) -> float:
+        belief = np.exp((self.worth - self.worth.max()) / (DOUBT * self._noise))
+        return float((belief * values).sum() / belief.sum())
+
+    @property
+    def promise(self) -> float:
+        return self._believed(self.worth)
+
+    @property
+    def size(self) -> int:
+        return round(2 ** self._believed(np.log2(self.sizes)))
+
+    def gains_beyond(self, size: int) -> bool:
+        """Whether some larger panel clearly beats all up to this size."""
+        small = self.worth[: np.searchsorted(self.sizes, size) + 1]
+        return bool(self.worth.max() > small.max() + CLEAR * self._noise)
+
+
+def telling(curves: list[Curve]) -> list[Curve]:
+    """Those of the models that explain at least half as much as the best one."""
+    best = max(curve.promise for curve in curves)
+    return [curve for curve in curves if curve.promise >= min(best / 2, best)]
