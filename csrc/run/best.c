@@ -5,7 +5,7 @@
 ho_status ho_make_room(ho_run *run, size_t count)
 {
     HO_TRY(ho_journal_make_room(run, count));
-    return run->repeats.on ? ho_repeats_make_room(run, count) : HO_OK;
+    return run->repeats.remembers ? ho_repeats_make_room(run, count) : HO_OK;
 }
 
 static void mark_improvement(ho_run *run)
@@ -50,7 +50,7 @@ ho_status ho_note(ho_run *run, const void *point, const double *position, size_t
     }
     run->n_evals += paid;
     if (is_better(run, standing)) ho_crown(run, point, row, standing.value, standing.excess);
-    if (run->repeats.on) ho_remember(run, ho_point_hash(run, point), row);
+    if (run->repeats.remembers) ho_remember(run, ho_point_hash(run, point), row);
     if (run->noise.on) ho_list_if_lucky(run, point, position, size, standing.told);
     return HO_OK;
 }

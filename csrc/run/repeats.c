@@ -83,6 +83,7 @@ static bool is_known(void *context, const double *position)
 ho_status ho_repeats_setup(ho_run *run)
 {
     ho_repeats *repeats = &run->repeats;
+    repeats->remembers = true;
     repeats->hashes = ho_take(&run->arena, run->search.max_trials, sizeof(uint64_t));
     HO_TRY(ho_census_setup(&repeats->census, &run->arena, &run->domain));
     repeats->census_hash = ho_point_hash(run, repeats->census.point);

@@ -6,6 +6,7 @@
 
 typedef struct {
     bool on;
+    bool remembers; /* if `on`; and in a stream, so that real points are new ones too */
     /* An open table from a point's hash to its row. Two points share a hash once in 2^64; the
      * second then goes unevaluated, and is never the result. */
     uint64_t *keys;

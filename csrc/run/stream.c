@@ -103,6 +103,10 @@ ho_status ho_run_stream(ho_run *run)
     if (!search->algorithm->propose) return HO_ERR_ARGUMENT;
     const size_t n_waiting = ho_n_waiting(run);
     HO_TRY(make_room(run, n_waiting));
+    if (!run->domain.discrete && !run->noise.on) {
+        HO_TRY(ho_repeats_make_room(run, 1));
+        run->repeats.remembers = true;
+    }
     ho_journal_mark(run, HO_STREAMED, 0);
     ho_leave_plain(run);
     run->stream.on = true;
@@ -139,10 +143,11 @@ static void draw_from_search(ho_run *run)
         ho_clip(search, p->position);
         size_t size = ho_domain_decode(&run->domain, p->position, p->point);
         const uint64_t hash = ho_point_hash(run, p->point);
-        const double *row = run->repeats.on ? ho_recall(run, hash) : NULL;
+        const double *row = run->repeats.remembers ? ho_recall(run, hash) : NULL;
         if (row && proposed) teach(run, p->position, size, row, false);
-        if (row || (run->repeats.on && ho_find_pending(run, hash) != HO_NONE)) {
-            if (tries < 2 * TRIES) continue;
+        const bool taken = row || (run->repeats.remembers && ho_find_pending(run, hash) != HO_NONE);
+        if (taken && tries < 2 * TRIES) continue;
+        if (taken && run->repeats.on) {
             const void *point = ho_unknown_point(run);
             if (point) ho_domain_admit(&run->domain, point, p->point, p->position, &size);
             run->repeats.n_barren += !point;

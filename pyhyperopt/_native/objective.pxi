@@ -1,5 +1,10 @@
 # Everything that a run can evaluate, behind one C interface.
 
+from cpython.float cimport PyFloat_AS_DOUBLE
+
+cdef extern from "Python.h":
+    object PyErr_GetRaisedException()
+
 cdef extern from "hyperopt.h" nogil:
     ctypedef struct ho_batch:
         const void *points
@@ -63,7 +68,7 @@ cdef class Objective:
 
 cdef double as_number(value) except? -1:
     if isinstance(value, float):
-        return value
+        return PyFloat_AS_DOUBLE(value)
     if isinstance(value, cnp.ndarray) and value.size == 1:
         value = np.nan if np.any(getattr(value, "mask", False)) else value.item()
     if not isinstance(value, (complex, np.complexfloating, cnp.ndarray)):
@@ -112,26 +117,33 @@ def plain_rows(given, cnp.npy_intp count, cnp.npy_intp n):
     return rows if copy_rows(given, <double *>cnp.PyArray_DATA(rows), count, n) else None
 
 
-cdef ho_status call_python(void *context, const ho_batch *batch, ho_pool *pool) noexcept with gil:
-    cdef Callee self = <Callee>context, part = self
+cdef int call_parts(Callee self, const ho_batch *batch) except -1:
+    cdef Callee part = self
     cdef Py_ssize_t count = batch.count, n
     cdef double *out = batch.values
-    try:
-        PyErr_CheckSignals()
-        while part is not None:
-            n = count * part.size
-            answer = part.fn(copy_of(batch.points, self.kind, batch.length, count if self.batched else -1))
-            if part.checked is None and not self.batched:
-                out[0] = as_number(answer)
-            elif not copy_rows(answer, out, count, part.size):
-                if part.checked is not None:
-                    answer = part.checked(answer, count) if self.batched else part.checked(answer)
-                memcpy(out, data_of(answer, cnp.NPY_DOUBLE, n), n * sizeof(double))
-            part, out = part.next, out + n
-    except BaseException as error:
-        self.error = error
-        return HO_ERR_OBJECTIVE
-    return HO_OK
+    PyErr_CheckSignals()
+    while True:
+        n = count * part.size
+        answer = part.fn(copy_of(batch.points, self.kind, batch.length, count if self.batched else -1))
+        if part.checked is None and not self.batched:
+            out[0] = as_number(answer)
+        elif not copy_rows(answer, out, count, part.size):
+            if part.checked is not None:
+                answer = part.checked(answer, count) if self.batched else part.checked(answer)
+            memcpy(out, data_of(answer, cnp.NPY_DOUBLE, n), n * sizeof(double))
+        if part.next is None:
+            return 0
+        part, out = part.next, out + n
+
+
+ctypedef int (*leaves_error_set)(Callee, const ho_batch *) noexcept  # a `try` costs 10 ns a call
+
+
+cdef ho_status call_python(void *context, const ho_batch *batch, ho_pool *pool) noexcept with gil:
+    if (<leaves_error_set><void *>call_parts)(<Callee>context, batch) == 0:
+        return HO_OK
+    (<Callee>context).error = PyErr_GetRaisedException()
+    return HO_ERR_OBJECTIVE
 
 
 @cython.final

@@ -9,7 +9,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from queue import SimpleQueue
 from typing import Any
@@ -38,7 +38,8 @@ def configured_jobs(variant: Variant) -> int:
     """What joblib.parallel_config asks for. Whoever used that has imported joblib."""
     if "joblib" not in sys.modules or variant.algorithm.one_at_a_time:
         return 1
-    return sys.modules["joblib"].parallel.get_active_backend()[1] or 1
+    backend, n_jobs = sys.modules["joblib"].parallel.get_active_backend()
+    return int(n_jobs or backend.default_n_jobs)
 
 
 def _call_packed(key: bytes, packed: bytes, part: Any) -> Any:
@@ -121,6 +122,8 @@ class DaskWorkers(Workers):
         self._client, self._options = backend.client, backend.submit_kwargs
         self._counted_at = time.monotonic()
         self._futures: set[Any] = set()
+        self._waiting = ExitStack()  # a search that is itself a task gives up its thread
+        self._waiting.enter_context(backend.retrieval_context())
 
     def _send(self, part: Any) -> Any:
         if time.monotonic() > self._counted_at + RECOUNT_SECONDS:
@@ -147,6 +150,7 @@ class DaskWorkers(Workers):
     def close(self) -> None:
         if self._futures:
             self._client.cancel(list(self._futures))
+        self._waiting.close()
 
 
 @contextmanager
