@@ -45,7 +45,28 @@ def test_auto_reaches_its_share_of_bbob_targets():
             optimum = problem.optimum.y
             result = ph.optimize(problem, max_evals=20_000, target=optimum + 1e-8, seed=instance)
             reached.append(result.fun - optimum <= np.logspace(2, -8, 51))
-    assert np.mean(reached) >= 0.77
+    assert np.mean(reached) >= 0.81
+
+
+@pytest.mark.parametrize("n", [6, 14])
+def test_auto_finds_the_bottom_of_a_rippled_bowl(n):
+    rastrigin = shifted("rastrigin", n)
+    settings = {"max_evals": 2000 * n, "target": 1e-6}
+    runs = [ph.optimize(rotated(rastrigin), rastrigin.bounds, seed=s, **settings) for s in range(5)]
+    assert np.median([run.fun for run in runs]) <= 1e-6
+
+
+def test_a_vast_budget_does_not_put_off_evolution():
+    ridge = rotated(ph.functions.sphere(6))
+    result = ph.optimize(
+        lambda x: np.floor(ridge(x) ** 0.25 * 100),
+        [(-5, 6)] * 6,
+        max_evals=10**9,
+        target=0,
+        callback=lambda progress: progress.nfev > 30_000,
+        seed=0,
+    )
+    assert result.fun == 0
 
 
 def test_auto_moves_integers_on_a_small_budget():
