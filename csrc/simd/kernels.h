@@ -16,8 +16,9 @@
 #define HO_MAX_ROWS ((size_t)1 << 24)
 enum {
     HO_MAX_BLOCK = 32,
-    HO_LINE_STEP = 64, /* columns and lines are read and written in whole steps */
-    HO_BAND = 63       /* columns that are summed at once; more could overflow a count of bits */
+    HO_LINE_STEP = 64,   /* lines are read and written in whole steps */
+    HO_PANEL_STEP = 192, /* rows that make whole panels and steps on every instruction set */
+    HO_BAND = 62         /* columns that are summed at once; more could overflow a count of bits */
 };
 
 /* What the four bytes of a row in a column hold. */
@@ -25,8 +26,7 @@ typedef enum {
     HO_FLOATS,
     /* 16 two-valued columns, in the low half of each byte; a distance counts differing bits. */
     HO_BITS,
-    /* Two columns as 16-bit integers. The last column of a band is half the row's squared norm in
-     * it, and distances are halved too. */
+    /* Two columns as 16-bit integers. Distances are halved. */
     HO_PAIRS,
     /* Nothing: distances are measured elsewhere. */
     HO_MEASURED
@@ -43,12 +43,13 @@ typedef struct {
     float square, root, factor;
 } ho_slack;
 
-/* Some columns of a table. Each can be read HO_LINE_STEP rows past its end. */
+/* Some columns of a table. */
 typedef struct {
     const float *const *columns;
-    /* After the plain ones, HO_FLOATS has categories, which add 1 where they differ, and HO_PAIRS
-     * has columns whose distance is taken away. */
-    size_t n_columns, n_plain;
+    const int16_t *const
+        *halves; /* instead, for HO_PAIRS; each can be read a vector past its end */
+    size_t n_columns,
+        n_plain; /* after the plain ones come categories, which add 1 where they differ */
     ho_coding coding;
     float scale; /* for HO_PAIRS: its squared distances over the true ones */
     ho_slack slack;
@@ -58,6 +59,21 @@ typedef struct {
     double pair_seconds; /* a rough time for comparing two rows, to decide on threads */
 } ho_view;
 
+/* The plain columns are cut into bands, and then the categories. */
+HO_INLINE size_t ho_n_bands(const ho_view *view)
+{
+    return ho_ceil_div(view->n_plain, HO_BAND) +
+           ho_ceil_div(view->n_columns - view->n_plain, HO_BAND);
+}
+
+HO_INLINE ho_span ho_band(const ho_view *view, size_t index)
+{
+    size_t first = index * HO_BAND;
+    if (first < view->n_plain) return (ho_span){first, ho_min(first + HO_BAND, view->n_plain)};
+    first -= ho_round_up(view->n_plain, HO_BAND) - view->n_plain;
+    return (ho_span){first, ho_min(first + HO_BAND, view->n_columns)};
+}
+
 /* A row at this coarse distance or more is surely farther than one at `distance`. */
 HO_INLINE float ho_beyond(const ho_view *view, float distance)
 {
@@ -66,11 +82,14 @@ HO_INLINE float ho_beyond(const ho_view *view, float distance)
     return root * root + s.square;
 }
 
-/* The rows among which neighbours are sought: those of `view` from `first` on. */
+/* The rows among which neighbours are sought. They are copied in the order in which they are read:
+ * band after band, in panels of a few rows, each as [column][row]. */
 typedef struct {
     ho_view view;
-    size_t first, n_rows;
-    bool in_place;            /* they are consecutive in the table */
+    size_t n_rows, n_padded;
+    float *panels;
+    bool for_lines;           /* and not for blocks of queries, which need lower panels */
+    bool consecutive;         /* for HO_MEASURED: in the table */
     const int32_t *rows;      /* in the table */
     const float *groups;      /* NULL, or by row: a query of the same group is infinitely far */
     const float *costs;       /* NULL, or by row: no distance counts as less */
@@ -121,7 +140,7 @@ typedef struct {
     size_t count;
     const int32_t *group_of_row;
     size_t k;
-    ho_sums start; /* if set, the view's columns add to these */
+    ho_sums start; /* for HO_MEASURED: their distances */
     ho_shortlist *lists;
 } ho_queries;
 
@@ -155,6 +174,8 @@ typedef struct {
     size_t lanes, block; /* queries in a vector, and in one pass over the reference */
     /* Sets `bit` of words[i] where column[i] != base. */
     void (*mark)(const float *column, float base, size_t n_rows, unsigned bit, uint32_t *words);
+    /* Fills one band's panels for some rows, which start at a whole HO_PANEL_STEP. */
+    void (*pack)(const ho_reference *reference, size_t band, ho_span rows);
     /* Writes line[i] for the reference rows i in `rows`, in whole steps. Not for HO_PAIRS. */
     void (*measure_line)(const ho_reference *reference, ho_span rows, const ho_queries *query,
                          float *line);
@@ -176,9 +197,6 @@ typedef struct {
     ho_closest (*relax)(ho_frontier frontier, ho_span nodes, const float *line, float newest);
 
     /* The rest are NULL where HO_PAIRS is no faster than floats. */
-    /* Makes one band of `n_words` + 1 columns from twice as many of 16-bit integers. */
-    void (*interleave)(const int16_t *const *halves, size_t n_words, size_t n_rows, float *band,
-                       size_t stride);
     /* The distances between rows a[i] and b[i] of plain floats, to the bit as in a line. */
     void (*measure_pairs)(const ho_view *view, const int32_t *a, const int32_t *b, size_t count,
                           float *distances);

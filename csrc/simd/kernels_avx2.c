@@ -34,11 +34,11 @@ HO_INLINE void vec_zip(vec a, vec b, vec *both)
 /* Lanes as integers. */
 HO_INLINE __m256i ints(vec a) { return _mm256_castps_si256(a); }
 HO_INLINE vec floats(__m256i a) { return _mm256_castsi256_ps(a); }
-HO_INLINE vec vec_put_bits(vec a, int32_t cleared, int32_t set)
+HO_INLINE vec vec_clear_bits(vec a, int32_t bits)
 {
-    return floats(_mm256_or_si256(_mm256_and_si256(ints(a), _mm256_set1_epi32(~cleared)),
-                                  _mm256_set1_epi32(set)));
+    return floats(_mm256_and_si256(ints(a), _mm256_set1_epi32(~bits)));
 }
+HO_INLINE vec vec_add_integers(vec a, vec b) { return floats(_mm256_add_epi32(ints(a), ints(b))); }
 HO_INLINE vec vec_min_integers(vec a, vec b) { return floats(_mm256_min_epi32(ints(a), ints(b))); }
 HO_INLINE vec vec_max_integers(vec a, vec b) { return floats(_mm256_max_epi32(ints(a), ints(b))); }
 HO_INLINE flags vec_less_integers(vec a, vec b)
@@ -96,7 +96,6 @@ HO_INLINE vec vec_load_pairs(const int16_t *a, const int16_t *b)
 
 HO_INLINE vec vec_halve_integers(vec a) { return floats(_mm256_srli_epi32(ints(a), 1)); }
 
-HO_INLINE vec vec_add_integers(vec a, vec b) { return floats(_mm256_add_epi32(ints(a), ints(b))); }
 HO_INLINE vec vec_from_integers(vec a) { return _mm256_cvtepi32_ps(ints(a)); }
 HO_INLINE vec vec_negate_pairs(vec a)
 {

@@ -38,11 +38,11 @@ HO_INLINE void vec_zip(vec a, vec b, vec *both)
 /* Lanes as integers. */
 HO_INLINE __m512i ints(vec a) { return _mm512_castps_si512(a); }
 HO_INLINE vec floats(__m512i a) { return _mm512_castsi512_ps(a); }
-HO_INLINE vec vec_put_bits(vec a, int32_t cleared, int32_t set)
+HO_INLINE vec vec_clear_bits(vec a, int32_t bits)
 {
-    return floats(_mm512_ternarylogic_epi32(ints(a), _mm512_set1_epi32(~cleared),
-                                            _mm512_set1_epi32(set), 0xea));
+    return floats(_mm512_and_si512(ints(a), _mm512_set1_epi32(~bits)));
 }
+HO_INLINE vec vec_add_integers(vec a, vec b) { return floats(_mm512_add_epi32(ints(a), ints(b))); }
 HO_INLINE vec vec_min_integers(vec a, vec b) { return floats(_mm512_min_epi32(ints(a), ints(b))); }
 HO_INLINE vec vec_max_integers(vec a, vec b) { return floats(_mm512_max_epi32(ints(a), ints(b))); }
 HO_INLINE flags vec_less_integers(vec a, vec b)
@@ -108,7 +108,6 @@ HO_INLINE vec vec_load_pairs(const int16_t *a, const int16_t *b)
 
 HO_INLINE vec vec_halve_integers(vec a) { return floats(_mm512_srli_epi32(ints(a), 1)); }
 
-HO_INLINE vec vec_add_integers(vec a, vec b) { return floats(_mm512_add_epi32(ints(a), ints(b))); }
 HO_INLINE vec vec_from_integers(vec a) { return _mm512_cvtepi32_ps(ints(a)); }
 HO_INLINE vec vec_negate_pairs(vec a)
 {

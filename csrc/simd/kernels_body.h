@@ -1,6 +1,7 @@
 /* Included by each kernels_<isa>.c after it defines KERNELS, LANES, TILE, vec, flags and the
  * vec_* operations. Given one NaN, vec_min(NaN, b) is b, and vec_max(a, NaN) is NaN. */
-enum { BLOCK = 2 * LANES }; /* queries that share each load of a reference row */
+enum { BLOCK = 2 * LANES };           /* queries that share each load of a reference row */
+enum { STRIP = LANES < 8 ? 32 : 64 }; /* rows that share each load of a single query */
 
 #include "simd/pack_body.h"
 #include "simd/distance_body.h"
@@ -16,6 +17,7 @@ const ho_kernels KERNELS = {
     .lanes = LANES,
     .block = BLOCK,
     .mark = mark,
+    .pack = pack,
     .measure_line = measure_line,
     .measure_block = measure_block,
     .lay_in_lanes = lay_in_lanes,
@@ -25,7 +27,6 @@ const ho_kernels KERNELS = {
     .enter_block = enter_block,
     .relax = relax,
 #ifdef HAS_PAIRS
-    .interleave = interleave,
     .measure_pairs = measure_pairs,
     .relax_coarsely = relax_coarsely,
 #endif

@@ -56,10 +56,11 @@ HO_INLINE vec vec_add_integer(vec sum, flags where, uint32_t x)
 /* Lanes as integers. */
 HO_INLINE int32x4_t ints(vec a) { return vreinterpretq_s32_f32(a); }
 HO_INLINE vec floats(int32x4_t a) { return vreinterpretq_f32_s32(a); }
-HO_INLINE vec vec_put_bits(vec a, int32_t cleared, int32_t set)
+HO_INLINE vec vec_clear_bits(vec a, int32_t bits)
 {
-    return floats(vorrq_s32(vandq_s32(ints(a), vdupq_n_s32(~cleared)), vdupq_n_s32(set)));
+    return floats(vandq_s32(ints(a), vdupq_n_s32(~bits)));
 }
+HO_INLINE vec vec_add_integers(vec a, vec b) { return floats(vaddq_s32(ints(a), ints(b))); }
 HO_INLINE vec vec_min_integers(vec a, vec b) { return floats(vminq_s32(ints(a), ints(b))); }
 HO_INLINE vec vec_max_integers(vec a, vec b) { return floats(vmaxq_s32(ints(a), ints(b))); }
 HO_INLINE flags vec_less_integers(vec a, vec b) { return vcltq_s32(ints(a), ints(b)); }

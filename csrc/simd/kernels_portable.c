@@ -125,9 +125,10 @@ HO_INLINE vec floats(flags a)
     for (int i = 0; i < LANES; i++) x.lane[i] = (expression);                                      \
     return floats(x)
 
-HO_INLINE vec vec_put_bits(vec a, int32_t cleared, int32_t set)
+HO_INLINE vec vec_clear_bits(vec a, int32_t bits) { EACH_INTEGER(x.lane[i] & ~bits); }
+HO_INLINE vec vec_add_integers(vec a, vec b)
 {
-    EACH_INTEGER((x.lane[i] & ~cleared) | set);
+    EACH_INTEGER((int32_t)((uint32_t)x.lane[i] + (uint32_t)ints(b).lane[i]));
 }
 HO_INLINE vec vec_min_integers(vec a, vec b)
 {

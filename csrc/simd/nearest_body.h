@@ -1,17 +1,25 @@
 /* The k nearest rows of each query, without a distance matrix and almost without a branch.
  *
- * Rows come in chunks whose distances stay in cache. Each tile leaves its two least keys. The least
- * of the first ones are the least of all, but for the few tiles whose second key is among them too.
- * Keys have lost some bits, so the rows that they name are then looked up. */
+ * Rows come in chunks whose distances stay in cache. The k nearest are in the k tiles with the
+ * least minima, and those are found in the same way. They are ranked as keys, which have lost some
+ * bits, so the rows that they name are then looked up. */
+
+/* A key is a distance whose lowest bits name its place. Keys sort as integers. */
+enum {
+    NAME_MASK = (1 << 12) - 1,
+    CHUNK_TILES = (NAME_MASK + 1) / TILE,
+    CHUNK = CHUNK_TILES * TILE
+};
+/* Vectors for the minima of the tiles, for theirs and so on, each level padded to whole tiles. */
+enum { MINIMA = 2 * CHUNK_TILES };
 
 /* One vector of queries in a chunk. */
 typedef struct {
     const ho_view *view;
     ho_shortlist *lists;
-    size_t count, k, first_row, n_tiles;
-    const float *distances; /* [row][lane] */
-    const float *least;
-    float *best; /* the `depth` least keys, as [rank][lane] */
+    size_t count, k, first_row, n_rows;
+    float *distances, *least; /* [row][lane] and [tile][lane] */
+    float *best;              /* the `depth` least keys, as [rank][lane]; then scratch */
     size_t depth;
 } ranking;
 
@@ -21,11 +29,26 @@ HO_INLINE size_t depth_for(ho_coding coding, size_t k)
     return coding == HO_BITS ? k : k + 1 + (coding == HO_PAIRS && k > 1);
 }
 
-HO_INLINE vec no_key(void) { return vec_put_bits(vec_splat(0), 0, INT32_MAX); }
-
-HO_INLINE void enter_keys(const ranking *r, vec keys[TILE])
+HO_INLINE vec vec_integer(int32_t x)
 {
-    for (float *at = r->best, *end = at + r->depth * LANES; at < end; at += LANES) {
+    float bits;
+    memcpy(&bits, &x, sizeof x);
+    return vec_splat(bits);
+}
+
+HO_INLINE vec key_of(vec distance, vec name)
+{
+    return vec_add_integers(vec_clear_bits(distance, NAME_MASK), name);
+}
+
+/* Enters a tile of values, named from `name` on, among the keys from `at` to `end`. */
+HO_INLINE void enter_tile(const float *values, vec name, float *at, const float *end)
+{
+    vec keys[TILE];
+    HO_UNROLL
+    for (size_t i = 0; i < TILE; i++, name = vec_add_integers(name, vec_integer(1)))
+        keys[i] = key_of(vec_load(values + i * LANES), name);
+    for (; at < end; at += LANES) {
         vec held = vec_load(at);
         HO_UNROLL
         for (size_t i = 0; i < TILE; i++) {
@@ -37,52 +60,61 @@ HO_INLINE void enter_keys(const ranking *r, vec keys[TILE])
     }
 }
 
-HO_INLINE vec least_key(const ranking *r, size_t tile, size_t rank)
+HO_INLINE void clear_keys(float *at, size_t count)
 {
-    return vec_load(r->least + (2 * tile + rank) * BLOCK);
+    for (size_t i = 0; i < count; i++) vec_store(at + i * LANES, vec_integer(INT32_MAX));
 }
 
-HO_INLINE vec key_at(const ranking *r, size_t tile, size_t row)
+HO_INLINE void find_minimum(const float *values, size_t tile, float *minima)
 {
-    return key_of(vec_load(r->distances + (tile * TILE + row) * LANES), tile << ROW_BITS | row);
+    vec least = vec_load(values + tile * TILE * LANES);
+    HO_UNROLL
+    for (size_t i = 1; i < TILE; i++)
+        least = vec_min_integers(least, vec_load(values + (tile * TILE + i) * LANES));
+    vec_store(minima + tile * LANES, least);
 }
 
-/* Lists the tiles whose first or second key, less the bits of `mask`, is under the limit in any
- * lane. */
-HO_INLINE size_t tiles_under(const ranking *r, size_t rank, vec limit, int32_t mask,
-                             uint16_t *tiles)
+/* From the keys of the best tiles to those of their values. */
+static void open_tiles(const float *values, size_t n_tiles, float *best, size_t depth)
 {
-    size_t count = 0;
-    for (size_t tile = 0; tile < r->n_tiles; tile++) {
-        tiles[count] = (uint16_t)tile;
-        count += flag_bits(vec_less_integers(vec_put_bits(least_key(r, tile, rank), mask, 0),
-                                             limit)) != 0;
-    }
-    return count;
-}
-
-static void find_least_keys(const ranking *shared)
-{
-    const ranking r = *shared;
-    vec keys[TILE];
-    for (size_t rank = 0; rank < r.depth; rank++) vec_store(r.best + rank * LANES, no_key());
-    for (size_t first = 0; first < r.n_tiles; first += TILE) {
+    enum { SIZE = (TILE + 1) * LANES }; /* each lane's own tile, and its first name */
+    float *restrict opened = best + depth * LANES;
+    for (size_t rank = 0; rank < n_tiles; rank++) {
         HO_UNROLL
-        for (size_t i = 0; i < TILE; i++)
-            keys[i] = first + i < r.n_tiles ? least_key(&r, first + i, 0) : no_key();
-        enter_keys(&r, keys);
-    }
-    uint16_t tiles[CHUNK_TILES + 1];
-    const size_t count = tiles_under(&r, 1, vec_load(r.best + (r.depth - 1) * LANES), 0, tiles);
-    for (size_t at = 0; at < count; at++) {
-        const vec entered = least_key(&r, tiles[at], 0);
-        HO_UNROLL
-        for (size_t i = 0; i < TILE; i++) {
-            const vec key = key_at(&r, tiles[at], i);
-            keys[i] = vec_choose(vec_less_integers(entered, key), key, no_key());
+        for (size_t q = 0; q < LANES; q++) {
+            uint32_t name;
+            memcpy(&name, best + rank * LANES + q, sizeof name);
+            name = (name & NAME_MASK) * TILE;
+            const float *from = values + (size_t)name * LANES + q;
+            float *to = opened + rank * SIZE + q;
+            HO_UNROLL
+            for (size_t i = 0; i < TILE; i++) memcpy(to + i * LANES, from + i * LANES, sizeof *to);
+            memcpy(to + TILE * LANES, &name, sizeof name);
         }
-        enter_keys(&r, keys);
     }
+    clear_keys(best, depth);
+    for (size_t rank = 0; rank < n_tiles; rank++) /* each tile before it has a lesser key */
+        enter_tile(opened + rank * SIZE, vec_load(opened + rank * SIZE + TILE * LANES),
+                   best + rank * LANES, best + depth * LANES);
+}
+
+/* Of n values; `minima` is for those of their tiles, which the distances come with. */
+static void find_least_keys(const ranking *r, float *values, size_t n, float *minima)
+{
+    const size_t n_tiles = ho_ceil_div(n, TILE), depth = r->depth;
+    float *best = r->best;
+    if (values != r->distances) clear_keys(values + n * LANES, n_tiles * TILE - n);
+    if (n <= 64 + 5 * depth) { /* too few to repay opening tiles */
+        clear_keys(best, depth);
+        for (size_t first = 0; first < n; first += TILE)
+            enter_tile(values + first * LANES, vec_integer((int32_t)first), best,
+                       best + depth * LANES);
+        return;
+    }
+    for (size_t tile = 0; values != r->distances && tile < n_tiles; tile++)
+        find_minimum(values, tile, minima);
+    find_least_keys(r, minima, n_tiles, minima + ho_round_up(n_tiles, TILE) * LANES);
+    open_tiles(values, ho_min(depth, n_tiles), best, depth);
 }
 
 HO_INLINE void insert_neighbor(ho_neighbor *nearest, size_t count, ho_neighbor one)
@@ -117,8 +149,7 @@ static void look_up_keys(const ranking *shared)
             int32_t key;
             memcpy(&key, at, sizeof key);
             if (key >= 0x7f800000) break; /* infinitely far */
-            const size_t name = (uint32_t)key & NAME_MASK;
-            const size_t row = name - (name >> ROW_BITS) * ((1 << ROW_BITS) - TILE);
+            const size_t row = (uint32_t)key & NAME_MASK;
             insert_neighbor(nearest, count++, ho_neighbor_at(r.distances[row * LANES + q], row));
         }
         r.lists[q] = (ho_shortlist){nearest, count, INFINITY, false};
@@ -133,22 +164,27 @@ static void add_other_rows(const ranking *shared, vec listed)
     const ranking r = *shared;
     float limits[LANES] = {0};
     for (size_t q = 0; q < r.count; q++) limits[q] = r.lists[q].limit;
-    const flags open = vec_less_integers(key_of(listed, 0), vec_load(limits));
+    const flags open = vec_less_integers(vec_clear_bits(listed, NAME_MASK), vec_load(limits));
     const unsigned open_lanes = flag_bits(open) & ((1u << r.count) - 1);
     if (!open_lanes) return;
 
     const vec limit = vec_choose(open, vec_load(limits), vec_splat(0));
     uint16_t tiles[CHUNK_TILES + 1];
-    const size_t n_tiles = tiles_under(&r, 0, limit, NAME_MASK, tiles);
+    size_t n_tiles = 0;
+    for (size_t tile = 0; tile * TILE < r.n_rows; tile++) {
+        tiles[n_tiles] = (uint16_t)tile;
+        n_tiles += flag_bits(vec_less_integers(vec_load(r.least + tile * LANES), limit)) != 0;
+    }
     uint32_t hits[CHUNK + 1]; /* a row, above its lanes */
     size_t count = 0;
     for (size_t at = 0; at < n_tiles; at++) {
         HO_UNROLL
         for (size_t i = 0; i < TILE; i++) {
             const uint32_t row = (uint32_t)((size_t)tiles[at] * TILE + i);
-            const unsigned lanes = flag_bits(vec_less(vec_load(r.distances + row * LANES), limit)) &
-                                   flag_bits(vec_less_integers(listed, key_at(&r, tiles[at], i))) &
-                                   open_lanes;
+            const vec distance = vec_load(r.distances + row * LANES);
+            const vec key = key_of(distance, vec_integer((int32_t)row));
+            const unsigned lanes = flag_bits(vec_less(distance, limit)) &
+                                   flag_bits(vec_less_integers(listed, key)) & open_lanes;
             hits[count] = row << 16 | lanes;
             count += lanes != 0;
         }
@@ -166,66 +202,61 @@ static void add_other_rows(const ranking *shared, vec listed)
     }
 }
 
-static size_t scratch_floats(size_t k) { return BLOCK * (CHUNK + 2 * CHUNK_TILES + k + 2); }
+static size_t scratch_floats(size_t k)
+{
+    return BLOCK * (CHUNK + MINIMA) + (k + 2) * (TILE + 2) * LANES;
+}
 
-/* Puts the distances of a chunk of rows, and the least keys of its tiles, where `band` says. */
-static void fill_chunk(const ho_reference *reference, const ho_queries *queries, column_band band)
+/* Puts the distances of a chunk of rows, and the minima of its tiles, where `band` says. */
+static void fill_chunk(const ho_reference *reference, size_t first_row, const ho_queries *queries,
+                       column_band *band)
 {
     const band_shape shape = shape_for(queries);
-    const size_t n_rows = band.n_rows;
-    if (queries->start.first) {
-        band.from = queries->start.first + band.first_row * LANES;
-        band.from_stride = queries->start.stride;
+    const size_t n_rows = band->n_rows;
+    if (reference->view.coding == HO_MEASURED) {
+        band->from = (ho_sums){sum_at(queries->start, first_row, 0), queries->start.stride};
+        band->panels = band->queries = band->from.first; /* of no columns */
+        BAND_LOOPS[SQUARES][shape](band);
+    } else {
+        sum_bands(reference, first_row, queries, shape, band);
     }
-    if (reference->view.n_columns > 0)
-        sum_bands(reference, queries, shape, band);
-    else
-        BAND_LOOPS[SQUARES][shape](&band);
-    if (n_rows % TILE == 0) return;
-
-    vec sum[TILE][4]; /* the last tile once more, without the rows past the end */
-    for (size_t v = 0; v * LANES < queries->count; v++) {
-        for (size_t r = 0, row = n_rows / TILE * TILE; r < TILE; r++, row++) {
-            float *at = band.to + v * band.to_stride + row * LANES;
-            vec_store(at, sum[r][0] = row < n_rows ? vec_load(at) : vec_splat(INFINITY));
-        }
-        keep_two_least(sum, 0, n_rows / TILE, band.least + v * LANES);
+    for (size_t v = 0; n_rows % TILE && v * LANES < queries->count; v++) {
+        for (size_t row = n_rows; row % TILE; row++)
+            vec_store(sum_at(band->to, row, v), vec_splat(INFINITY));
+        find_minimum(sum_at(band->to, 0, v), n_rows / TILE, sum_at(band->least, 0, v));
     }
 }
 
 static void nearest(const ho_reference *reference, const ho_queries *queries, float *scratch)
 {
-    float *least = scratch, *best = least + 2 * CHUNK_TILES * BLOCK;
-    float *chunk = best + (queries->k + 2) * BLOCK, own_groups[BLOCK] = {0};
-    const size_t stride = ho_min(CHUNK, ho_round_up(reference->n_rows, TILE)) * LANES;
+    const size_t n_tiles = ho_min(CHUNK_TILES, ho_ceil_div(reference->n_rows, TILE));
+    const ho_sums chunk = {scratch, n_tiles * TILE * LANES};
+    const ho_sums least = {sum_at(chunk, 0, 2), MINIMA * LANES};
+    float *best = sum_at(least, 0, 2), own_groups[BLOCK] = {0};
     for (size_t q = 0; reference->groups && q < queries->count; q++)
         own_groups[q] = (float)queries->group_of_row[queries->rows[q]];
     for (size_t first = 0; first < reference->n_rows; first += CHUNK) {
-        const size_t n_rows = ho_min(CHUNK, reference->n_rows - first);
-        fill_chunk(reference, queries,
-                   (column_band){.first_row = first,
-                                 .n_rows = n_rows,
-                                 .to = chunk,
-                                 .to_stride = stride,
-                                 .groups = reference->groups ? reference->groups + first : NULL,
-                                 .own_groups = own_groups,
-                                 .costs = reference->costs ? reference->costs + first : NULL,
-                                 .least = least,
-                                 .first_chunk = first == 0});
-        for (size_t q = 0; q < queries->count; q += LANES) {
+        column_band band = {.n_rows = ho_min(CHUNK, reference->n_rows - first),
+                            .to = chunk,
+                            .groups = reference->groups ? reference->groups + first : NULL,
+                            .own_groups = own_groups,
+                            .costs = reference->costs ? reference->costs + first : NULL,
+                            .least = least};
+        fill_chunk(reference, first, queries, &band);
+        for (size_t v = 0; v * LANES < queries->count; v++) {
             const ranking r = {.view = &reference->view,
-                               .lists = queries->lists + q,
-                               .count = ho_min(LANES, queries->count - q),
+                               .lists = queries->lists + v * LANES,
+                               .count = ho_min(LANES, queries->count - v * LANES),
                                .k = queries->k,
                                .first_row = first,
-                               .n_tiles = ho_ceil_div(n_rows, TILE),
-                               .distances = chunk + q / LANES * stride,
-                               .least = least + q,
+                               .n_rows = band.n_rows,
+                               .distances = sum_at(chunk, 0, v),
+                               .least = sum_at(least, 0, v),
                                .best = best,
                                .depth = depth_for(reference->view.coding, queries->k)};
-            if (first == 0) find_least_keys(&r), look_up_keys(&r);
+            if (first == 0) find_least_keys(&r, r.distances, r.n_rows, r.least), look_up_keys(&r);
             add_other_rows(&r, first == 0 ? vec_load(best + (r.depth - 1) * LANES)
-                                          : vec_put_bits(vec_splat(0), 0, INT32_MIN));
+                                          : vec_integer(INT32_MIN));
         }
     }
 }

@@ -34,8 +34,6 @@ static void enter_block(ho_sums sums, ho_span rows, size_t first, ho_matrix matr
     }
 }
 
-enum { STRIP = 4 * LANES };
-
 /* The least key so far in each lane, and its first place. */
 typedef struct {
     vec key, place, next_place;

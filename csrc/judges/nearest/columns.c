@@ -127,9 +127,9 @@ static ho_status view_bits(const ho_columns *columns, size_t count, ho_column_sp
 {
     const size_t width = ho_ceil_div(count, BITS_IN_WORD);
     const size_t stride = ho_stride_for(columns->table.n_rows);
-    uint32_t *words = ho_reserve(&space->values, width * stride + HO_LINE_STEP, sizeof *words);
+    uint32_t *words = ho_reserve(&space->values, width * stride, sizeof *words);
     if (!words) return HO_ERR_MEMORY;
-    memset(words, 0, (width * stride + HO_LINE_STEP) * sizeof *words);
+    memset(words, 0, width * stride * sizeof *words);
     for (size_t i = 0; i < width; i++) pointers[i] = (float *)(void *)words + i * stride;
     for (size_t i = 0; i < count; i++)
         mark_column(columns, space->chosen[i], i % 4 + i / 4 % 4 * 8,
@@ -137,30 +137,23 @@ static ho_status view_bits(const ho_columns *columns, size_t count, ho_column_sp
     return HO_OK;
 }
 
-/* A dense column is read where it is, unless the kernels would run past the end of the table. */
+/* A dense column is read where it is, and a sparse one is written out. */
 static ho_status view_floats(const ho_table *t, size_t count, ho_column_space *space,
                              const float **pointers)
 {
-    const size_t n = t->n_rows, n_late = ho_min(ho_ceil_div(HO_LINE_STEP, n), t->n_columns);
-    const size_t first_copied = t->starts ? 0 : t->n_columns - n_late;
-    size_t n_copied = 0;
-    for (size_t i = 0; i < count; i++) n_copied += space->chosen[i] >= first_copied;
-    float *copy = ho_reserve(&space->values, n_copied * n + HO_LINE_STEP, sizeof *copy);
-    if (!copy) return HO_ERR_MEMORY;
-    for (size_t i = 0; i < count; i++) {
-        const size_t c = space->chosen[i];
-        pointers[i] = c < first_copied ? t->values + c * n : copy;
-        if (c < first_copied) continue;
-        if (t->starts) {
-            memset(copy, 0, n * sizeof *copy);
-            for (int64_t at = t->starts[c]; at < t->starts[c + 1]; at++)
-                copy[t->rows[at]] = t->values[at];
-        } else {
-            memcpy(copy, t->values + c * n, n * sizeof *copy);
-        }
-        copy += n;
+    const size_t n = t->n_rows;
+    if (!t->starts) {
+        for (size_t i = 0; i < count; i++) pointers[i] = t->values + space->chosen[i] * n;
+        return HO_OK;
     }
-    memset(copy, 0, HO_LINE_STEP * sizeof *copy);
+    float *copy = ho_reserve(&space->values, count, n * sizeof *copy);
+    if (!copy) return HO_ERR_MEMORY;
+    for (size_t i = 0; i < count; i++, copy += n) {
+        const size_t c = space->chosen[i];
+        pointers[i] = memset(copy, 0, n * sizeof *copy);
+        for (int64_t at = t->starts[c]; at < t->starts[c + 1]; at++)
+            copy[t->rows[at]] = t->values[at];
+    }
     return HO_OK;
 }
 

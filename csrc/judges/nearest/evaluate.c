@@ -162,9 +162,11 @@ static ho_status learn_fold(evaluation *e, ho_team team)
     const bool known = same_training(e->learnt, e->fold);
     e->learnt = e->fold;
     if (known && e->reference.view.coding == view->coding) return HO_OK;
-    if (config->model == HO_KNN)
-        return ho_refer_to(view, e->fold->train, e->fold->n_train, config->groups, team,
-                           &e->workspace->reference, &e->reference);
+    if (config->model == HO_KNN) {
+        e->reference =
+            (ho_reference){.view = *view, .rows = e->fold->train, .n_rows = e->fold->n_train};
+        return ho_refer(e->kernels, &e->reference, config->groups, team, &e->workspace->reference);
+    }
     const ho_training training = {e->kernels,
                                   &e->view,
                                   e->coarse,
@@ -318,12 +320,13 @@ ho_status ho_evaluate(const ho_scorer *scorer, ho_workspace *workspace, ho_team 
     const double share = (screened ? 0.55 : 1) * (e.may_stop ? 0.6 : 1);
     if (!team.alone) team = ho_team_for(team.pool, share * scorer->n_pairs * e.view.pair_seconds);
     if (ho_matrix_suits(&scorer->matrix, &e.view, share)) {
-        HO_TRY(ho_matrix_measure(&scorer->matrix, team, &workspace->matrix, &e.view));
+        HO_TRY(ho_matrix_measure(&scorer->matrix, team, &workspace->reference, &workspace->matrix,
+                                 &e.view));
         screened = false;
     }
     ho_view coarse;
     if (screened)
-        HO_TRY(ho_screen_view(&scorer->screen, workspace->columns.chosen, e.view.n_columns, team,
+        HO_TRY(ho_screen_view(&scorer->screen, workspace->columns.chosen, e.view.n_columns,
                               &workspace->coarse, &coarse));
     return score_folds(&e, team, screened ? &coarse : NULL, request);
 }

@@ -188,9 +188,9 @@ static ho_status search_among(const search *s, const uint32_t *positions, size_t
     int32_t *rows = ho_reserve(&s->space->rows, count, sizeof *rows);
     if (!rows) return HO_ERR_MEMORY;
     for (size_t i = 0; i < count; i++) rows[i] = s->tree->train[positions[i]];
-    ho_reference reference;
-    HO_TRY(ho_refer_to(s->tree->view, rows, count, s->queries->group_of_row, s->team,
-                       &s->space->reference, &reference));
+    ho_reference reference = {.view = *s->tree->view, .rows = rows, .n_rows = count};
+    HO_TRY(
+        ho_refer(s->kernels, &reference, s->queries->group_of_row, s->team, &s->space->reference));
     return ho_find_nearest(s->kernels, &reference, s->queries, s->team);
 }
 

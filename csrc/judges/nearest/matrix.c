@@ -1,6 +1,6 @@
 #include "judges/nearest/matrix.h"
 
-enum { MOST_ROWS = 8192, ROWS_AT_ONCE = 384 /* whole tiles and blocks */ };
+enum { MOST_ROWS = 8192, ROWS_AT_ONCE = 2 * HO_PANEL_STEP };
 enum { COPY_COST = 25, LOOKUP_COST = 20 }; /* of one value, in pairs of rows for one column */
 
 size_t ho_matrix_bytes(const ho_kernels *kernels, size_t n_rows)
@@ -11,7 +11,6 @@ size_t ho_matrix_bytes(const ho_kernels *kernels, size_t n_rows)
 
 typedef struct {
     const ho_kernels *kernels;
-    const ho_view *view;
     const ho_reference *reference;
     ho_matrix matrix;
     ho_pool *pool;
@@ -26,7 +25,7 @@ static ho_status fill_block(void *context, size_t index, size_t worker)
     const size_t first = (ho_ceil_div(n, block) - 1 - index) * block,
                  end = ho_min(first + block, n);
     const ho_queries queries = {
-        .view = f->view, .rows = f->reference->rows + first, .count = end - first};
+        .view = &f->reference->view, .rows = f->reference->rows + first, .count = end - first};
     const ho_sums sums = {ho_pool_scratch(f->pool, worker, ROWS_AT_ONCE * block * sizeof(float)),
                           ROWS_AT_ONCE * kernels->lanes};
     if (!sums.first) return HO_ERR_MEMORY;
@@ -38,14 +37,13 @@ static ho_status fill_block(void *context, size_t index, size_t worker)
     return HO_OK;
 }
 
-ho_status ho_fill_matrix(const ho_kernels *kernels, const ho_view *view,
-                         const ho_reference *reference, ho_team team, ho_buffer *space,
-                         ho_matrix *matrix)
+ho_status ho_fill_matrix(const ho_kernels *kernels, const ho_reference *reference, ho_team team,
+                         ho_buffer *space, ho_matrix *matrix)
 {
     const size_t n = reference->n_rows;
     matrix->stride = ho_stride_for(ho_round_up(n, kernels->block));
     if (!(matrix->first = ho_reserve(space, ho_matrix_bytes(kernels, n), 1))) return HO_ERR_MEMORY;
-    filling f = {kernels, view, reference, *matrix, team.pool};
+    filling f = {kernels, reference, *matrix, team.pool};
     return ho_for(team, ho_ceil_div(n, kernels->block), fill_block, &f);
 }
 
@@ -77,12 +75,13 @@ bool ho_matrix_suits(const ho_matrix_plan *plan, const ho_view *view, double sha
     return saved * (double)view->n_columns > LOOKUP_COST * (work + plan->pairs);
 }
 
-ho_status ho_matrix_measure(const ho_matrix_plan *plan, ho_team team, ho_buffer *space,
-                            ho_view *view)
+ho_status ho_matrix_measure(const ho_matrix_plan *plan, ho_team team, ho_reference_space *panels,
+                            ho_buffer *space, ho_view *view)
 {
-    const ho_reference all = {.view = *view, .n_rows = plan->n_rows, .rows = plan->rows};
+    ho_reference all = {.view = *view, .n_rows = plan->n_rows, .rows = plan->rows};
     ho_matrix matrix;
-    HO_TRY(ho_fill_matrix(plan->kernels, view, &all, team, space, &matrix));
+    HO_TRY(ho_refer(plan->kernels, &all, NULL, team, panels));
+    HO_TRY(ho_fill_matrix(plan->kernels, &all, team, space, &matrix));
     *view = (ho_view){.coding = HO_MEASURED, .matrix = matrix.first, .stride = matrix.stride};
     return HO_OK;
 }

@@ -6,10 +6,9 @@
 
 size_t ho_matrix_bytes(const ho_kernels *kernels, size_t n_rows);
 
-/* The line of each reference row, in `space`. `view` is the one that the reference was made of. */
-ho_status ho_fill_matrix(const ho_kernels *kernels, const ho_view *view,
-                         const ho_reference *reference, ho_team team, ho_buffer *space,
-                         ho_matrix *matrix);
+/* The line of each reference row, in `space`. */
+ho_status ho_fill_matrix(const ho_kernels *kernels, const ho_reference *reference, ho_team team,
+                         ho_buffer *space, ho_matrix *matrix);
 
 /* One pass for all folds: where columns are many, folds only look up the distances between all the
  * table's rows. This is what they would measure instead, for each column. */
@@ -27,7 +26,7 @@ ho_status ho_matrix_setup(ho_matrix_plan *plan, ho_arena *arena, const ho_kernel
 bool ho_matrix_suits(const ho_matrix_plan *plan, const ho_view *view, double share);
 
 /* Measures the view's columns into `space`, and makes it HO_MEASURED. */
-ho_status ho_matrix_measure(const ho_matrix_plan *plan, ho_team team, ho_buffer *space,
-                            ho_view *view);
+ho_status ho_matrix_measure(const ho_matrix_plan *plan, ho_team team, ho_reference_space *panels,
+                            ho_buffer *space, ho_view *view);
 
 #endif

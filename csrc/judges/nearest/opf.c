@@ -50,7 +50,7 @@ ho_status ho_path_costs(const ho_training *t, const int32_t *labels, double **co
 ho_status ho_refer_by_cost(const ho_training *t, const ho_view *view, const double *costs,
                            ho_reference *reference)
 {
-    const size_t n = t->n_rows, padded = ho_round_up(n, HO_LINE_STEP);
+    const size_t n = t->n_rows, padded = ho_stride_for(n);
     size_t *order = ho_reserve(&t->space->order, n, 2 * sizeof *order);
     int32_t *sorted_rows = ho_reserve(&t->space->sorted_rows, n, sizeof *sorted_rows);
     float *sorted_costs = ho_reserve(&t->space->sorted_costs, padded, 2 * sizeof *sorted_costs);
@@ -58,7 +58,8 @@ ho_status ho_refer_by_cost(const ho_training *t, const ho_view *view, const doub
     ho_argsort(costs, n, order);
     for (size_t i = 0; i < n; i++) sorted_rows[i] = t->rows[order[i]];
     for (size_t i = 0; i < padded; i++) sorted_costs[i] = i < n ? (float)costs[order[i]] : 0;
-    HO_TRY(ho_refer_to(view, sorted_rows, n, NULL, t->team, &t->space->reference, reference));
+    *reference = (ho_reference){.view = *view, .rows = sorted_rows, .n_rows = n};
+    HO_TRY(ho_refer(t->kernels, reference, NULL, t->team, &t->space->reference));
     reference->costs = reference->exact_costs = sorted_costs;
     if (view->coding != HO_PAIRS) return HO_OK;
     reference->costs += padded;

@@ -23,8 +23,8 @@ static ho_status refer_to_places(prim *p, size_t n_places)
 {
     const ho_training *t = p->training;
     for (size_t i = n_places; i % HO_LINE_STEP; i++) p->frontier.keys[i] = NAN;
-    return ho_refer_to(t->view, p->rows, n_places, NULL, t->team, &t->space->reference,
-                       &p->reference);
+    p->reference.n_rows = n_places;
+    return ho_refer(t->kernels, &p->reference, NULL, t->team, &t->space->reference);
 }
 
 static ho_status set_up(prim *p)
@@ -40,12 +40,14 @@ static ho_status set_up(prim *p)
     p->rows = memcpy(room + 4 * stride, t->rows, n * sizeof *p->rows);
     p->spare = (double *)(void *)(room + 5 * stride);
     for (size_t i = 0; i < n; i++) p->frontier.keys[i] = INFINITY, p->node_at[i] = (int32_t)i;
+    const bool streams = t->view->coding == HO_MEASURED ||
+                         t->view->n_columns <= MOST_COLUMNS_TO_STREAM ||
+                         ho_matrix_bytes(t->kernels, n) > t->matrix_bytes;
+    p->reference = (ho_reference){.view = *t->view, .rows = p->rows, .for_lines = streams};
     HO_TRY(refer_to_places(p, n));
-    if (t->view->coding == HO_MEASURED || t->view->n_columns <= MOST_COLUMNS_TO_STREAM ||
-        ho_matrix_bytes(t->kernels, n) > t->matrix_bytes)
-        return HO_OK;
-    return ho_fill_matrix(t->kernels, t->view, &p->reference, t->team, &t->space->matrix,
-                          &p->matrix);
+    return streams
+               ? HO_OK
+               : ho_fill_matrix(t->kernels, &p->reference, t->team, &t->space->matrix, &p->matrix);
 }
 
 /* Gives up the places of the nodes in the tree. */

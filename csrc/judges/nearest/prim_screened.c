@@ -126,11 +126,11 @@ ho_status ho_prim_screened(const ho_training *t, ho_spanning_tree tree, bool *gr
     if (!room) return HO_ERR_MEMORY;
     const ho_frontier frontier = {room, room + stride};
     graph g;
-    ho_reference reference;
+    ho_reference reference = {.view = *t->coarse, .rows = t->rows, .n_rows = n};
     ho_matrix matrix;
     HO_TRY(open_graph(&g, t));
-    HO_TRY(ho_refer_to(t->coarse, t->rows, n, NULL, t->team, &t->space->reference, &reference));
-    HO_TRY(ho_fill_matrix(t->kernels, t->coarse, &reference, t->team, &t->space->matrix, &matrix));
+    HO_TRY(ho_refer(t->kernels, &reference, NULL, t->team, &t->space->reference));
+    HO_TRY(ho_fill_matrix(t->kernels, &reference, t->team, &t->space->matrix, &matrix));
     HO_TRY(find_edges(&g, matrix, frontier, (int32_t *)(void *)(room + 2 * stride), grown));
     if (!*grown) return HO_OK;
     HO_TRY(ho_for(t->team, ho_ceil_div(g.count, EDGES_IN_TASK), weigh_edges, &g));

@@ -1,62 +1,54 @@
 #include "judges/nearest/reference.h"
 
-enum { COLUMNS_IN_TASK = 32 };
+enum { ROWS_IN_TASK = 4 * HO_PANEL_STEP };
 
 void ho_reference_space_free(ho_reference_space *space)
 {
-    ho_buffer_free(&space->pointers);
-    ho_buffer_free(&space->values);
+    ho_buffer_free(&space->panels);
     ho_buffer_free(&space->groups);
 }
 
 typedef struct {
-    const ho_view *view;
-    const int32_t *rows;
-    size_t n_rows;
-    float *values;
-} gathering;
+    const ho_kernels *kernels;
+    const ho_reference *reference;
+    size_t n_parts;
+} packing;
 
-static ho_status gather_columns(void *context, size_t index, size_t worker)
+static ho_status pack_part(void *context, size_t index, size_t worker)
 {
     (void)worker;
-    const gathering g = *(const gathering *)context;
-    const size_t stride = ho_stride_for(g.n_rows), first = index * COLUMNS_IN_TASK;
-    for (size_t c = first; c < ho_min(first + COLUMNS_IN_TASK, g.view->n_columns); c++) {
-        const float *from = g.view->columns[c];
-        float *restrict to = g.values + c * stride;
-        for (size_t i = 0; i < g.n_rows; i++) memcpy(to + i, from + g.rows[i], sizeof *to);
-        memset(to + g.n_rows, 0, (stride - g.n_rows) * sizeof *to);
-    }
+    const packing *p = context;
+    const size_t first = index % p->n_parts * ROWS_IN_TASK;
+    p->kernels->pack(p->reference, index / p->n_parts,
+                     (ho_span){first, ho_min(first + ROWS_IN_TASK, p->reference->n_rows)});
     return HO_OK;
 }
 
-ho_status ho_refer_to(const ho_view *view, const int32_t *rows, size_t n_rows,
-                      const int32_t *group_of_row, ho_team team, ho_reference_space *space,
-                      ho_reference *reference)
+ho_status ho_refer(const ho_kernels *kernels, ho_reference *reference, const int32_t *group_of_row,
+                   ho_team team, ho_reference_space *space)
 {
-    const size_t stride = ho_stride_for(n_rows);
-    *reference = (ho_reference){.view = *view, .n_rows = n_rows, .rows = rows};
+    const ho_view *view = &reference->view;
+    const int32_t *rows = reference->rows;
+    const size_t n_rows = reference->n_rows, n_bands = ho_n_bands(view);
+    const size_t n_padded = reference->n_padded = ho_stride_for(n_rows);
     if (group_of_row) {
-        float *groups = ho_reserve(&space->groups, stride, sizeof *groups);
+        float *groups = ho_reserve(&space->groups, n_padded, sizeof *groups);
         if (!(reference->groups = groups)) return HO_ERR_MEMORY;
         for (size_t i = 0; i < n_rows; i++) groups[i] = (float)group_of_row[rows[i]];
-        memset(groups + n_rows, 0, (stride - n_rows) * sizeof *groups);
+        memset(groups + n_rows, 0, (n_padded - n_rows) * sizeof *groups);
     }
     if (view->sparse) return ho_sparse_index(view->sparse, rows, n_rows);
-
-    int32_t strays = 0;
-    for (size_t i = 1; i < n_rows; i++) strays |= rows[i] - rows[i - 1] - 1;
-    reference->in_place = strays == 0;
-    if (reference->in_place) reference->first = (size_t)rows[0];
-    if (reference->in_place || view->matrix) return HO_OK;
-
-    const float **pointers = ho_reserve(&space->pointers, view->n_columns, sizeof *pointers);
-    gathering g = {view, rows, n_rows,
-                   ho_reserve(&space->values, view->n_columns, stride * sizeof(float))};
-    if (!pointers || !g.values) return HO_ERR_MEMORY;
-    for (size_t c = 0; c < view->n_columns; c++) pointers[c] = g.values + c * stride;
-    reference->view.columns = pointers;
-    return ho_for(team, ho_ceil_div(view->n_columns, COLUMNS_IN_TASK), gather_columns, &g);
+    if (view->matrix) {
+        int32_t strays = 0;
+        for (size_t i = 1; i < n_rows; i++) strays |= rows[i] - rows[i - 1] - 1;
+        reference->consecutive = strays == 0;
+        return HO_OK;
+    }
+    reference->panels =
+        ho_reserve(&space->panels, view->n_columns + n_bands, n_padded * sizeof(float));
+    if (!reference->panels) return HO_ERR_MEMORY;
+    packing p = {kernels, reference, ho_ceil_div(n_rows, ROWS_IN_TASK)};
+    return ho_for(team, n_bands * p.n_parts, pack_part, &p);
 }
 
 void ho_look_up_line(const ho_reference *reference, int32_t row, double *spare, float *line)
@@ -67,8 +59,8 @@ void ho_look_up_line(const ho_reference *reference, int32_t row, double *spare, 
         return;
     }
     const float *all = view->matrix + (size_t)row * view->stride;
-    if (reference->in_place)
-        memcpy(line, all + reference->first, reference->n_rows * sizeof *line);
+    if (reference->consecutive)
+        memcpy(line, all + reference->rows[0], reference->n_rows * sizeof *line);
     else
         for (size_t i = 0; i < reference->n_rows; i++) line[i] = all[reference->rows[i]];
 }

@@ -2,7 +2,7 @@
 
 /* Rows this far apart in one band, rounding included, have half a squared distance under 2^31. */
 #define FARTHEST 65000.0
-enum { BAND_WORDS = HO_BAND - 1, MOST_COLUMNS = 100000 };
+enum { MOST_COLUMNS = 100000 };
 
 /* Gives the columns of numbers that a mask can choose their places, and returns their number. */
 static size_t place_columns(const ho_columns *columns, uint32_t *place_of)
@@ -37,14 +37,14 @@ static double survey(const ho_table *table, const uint32_t *place_of, float *mid
         if (isnan(norms[i])) return INFINITY;
         longest = norms[i] > longest ? norms[i] : longest;
     }
-    return 4 * fmin(longest, 2 * BAND_WORDS * widest * widest);
+    return 4 * fmin(longest, 2 * HO_BAND * widest * widest);
 }
 
 ho_status ho_screen_setup(ho_screen *screen, ho_arena *arena, const ho_columns *columns)
 {
     const ho_table *table = &columns->table;
     *screen = (ho_screen){.columns = columns, .stride = ho_stride_for(table->n_rows) + 16};
-    if (!columns->kernels->interleave || table->starts || columns->n_spanned > MOST_COLUMNS ||
+    if (!columns->kernels->measure_pairs || table->starts || columns->n_spanned > MOST_COLUMNS ||
         ho_product(columns->n_spanned, screen->stride) > HO_ARENA_LIMIT / 4)
         return HO_OK;
     uint32_t *place_of = screen->place_of = ho_take(arena, table->n_columns, sizeof *place_of);
@@ -69,30 +69,6 @@ ho_status ho_screen_setup(ho_screen *screen, ho_arena *arena, const ho_columns *
     return HO_OK;
 }
 
-typedef struct {
-    const ho_screen *screen;
-    const uint32_t *chosen;
-    size_t n_chosen;
-    float *words;
-} recoding;
-
-static ho_status recode_band(void *context, size_t index, size_t worker)
-{
-    (void)worker;
-    const recoding *r = context;
-    const ho_screen *s = r->screen;
-    const size_t first = 2 * BAND_WORDS * index,
-                 count = ho_min(2 * BAND_WORDS, r->n_chosen - first);
-    const size_t n_rows = s->columns->table.n_rows, stride = ho_stride_for(n_rows);
-    const int16_t *halves[2 * BAND_WORDS + 1];
-    for (size_t i = 0; i < count; i++)
-        halves[i] = s->values + s->place_of[r->chosen[first + i]] * s->stride;
-    halves[count] = s->values;
-    s->columns->kernels->interleave(halves, ho_ceil_div(count, 2), n_rows,
-                                    r->words + index * HO_BAND * stride, stride);
-    return HO_OK;
-}
-
 /* Rounding moves each of two rows by at most half a step in each column, and halving a norm by half
  * a unit. A sum of floats, coarse or exact, is off by at most one rounding for each of its terms.
  */
@@ -103,24 +79,21 @@ static ho_slack slack_of(size_t n_columns, size_t n_bands)
 }
 
 ho_status ho_screen_view(const ho_screen *screen, const uint32_t *chosen, size_t n_chosen,
-                         ho_team team, ho_buffer *space, ho_view *coarse)
+                         ho_buffer *space, ho_view *coarse)
 {
-    const size_t n_words = ho_ceil_div(n_chosen, 2), n_bands = ho_ceil_div(n_words, BAND_WORDS);
-    const size_t n_columns = n_words + n_bands;
-    const size_t stride = ho_stride_for(screen->columns->table.n_rows);
-    const size_t n_floats = n_columns * stride + HO_LINE_STEP;
-    float *words = ho_reserve(space, n_floats * sizeof *words + n_columns * sizeof(float *), 1);
-    if (!words) return HO_ERR_MEMORY;
-    const float **pointers = (const float **)(void *)(words + n_floats);
-    for (size_t c = 0; c < n_columns; c++) pointers[c] = words + c * stride;
-    *coarse = (ho_view){.columns = pointers,
-                        .n_columns = n_columns,
-                        .n_plain = n_columns,
+    const size_t n_words = ho_ceil_div(n_chosen, 2);
+    const int16_t **halves = ho_reserve(space, n_chosen + 1, sizeof *halves);
+    if (!halves) return HO_ERR_MEMORY;
+    for (size_t i = 0; i < n_chosen; i++)
+        halves[i] = screen->values + screen->place_of[chosen[i]] * screen->stride;
+    halves[n_chosen] = screen->values;
+    *coarse = (ho_view){.halves = halves,
+                        .n_columns = n_words,
+                        .n_plain = n_words,
                         .coding = HO_PAIRS,
                         .scale = screen->steps_per_unit * screen->steps_per_unit / 2,
-                        .slack = slack_of(n_chosen, n_bands)};
-    recoding r = {screen, chosen, n_chosen, words};
-    return ho_for(team, n_bands, recode_band, &r);
+                        .slack = slack_of(n_chosen, ho_ceil_div(n_words, HO_BAND))};
+    return HO_OK;
 }
 
 typedef struct {

@@ -23,7 +23,7 @@ HO_INLINE bool ho_screen_covers(const ho_screen *screen, const ho_view *view)
 
 /* The table's columns `chosen` as HO_PAIRS, in `space`. */
 ho_status ho_screen_view(const ho_screen *screen, const uint32_t *chosen, size_t n_chosen,
-                         ho_team team, ho_buffer *space, ho_view *coarse);
+                         ho_buffer *space, ho_view *coarse);
 
 /* What a caller reads from a list of neighbours, and so what must be as in full precision. */
 typedef enum { HO_DISTANCES, HO_LABELS, HO_WINNER } ho_need;
