@@ -29,3 +29,18 @@ static inline __m512i widen_lanes(__m128i bytes)
 }
 #define _mm512_cvtepu8_epi32 widen_lanes
 #endif
+
+#ifndef _mm512_cvtepu16_epi32
+static inline __m512i widen_halves(__m256i halves)
+{
+    const simde__m256i_private from = simde__m256i_to_private(halves);
+    simde__m512i_private to;
+    for (int i = 0; i < 16; i++) to.i32[i] = from.u16[i];
+    return simde__m512i_from_private(to);
+}
+#define _mm512_cvtepu16_epi32 widen_halves
+#endif
+
+#ifndef _mm512_extractf32x8_ps
+#define _mm512_extractf32x8_ps(a, half) simde__m512_to_private(a).m256[half]
+#endif

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import oracles
 import pytest
@@ -10,6 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import pyhyperopt as ph
+from pyhyperopt._native import core
 from pyhyperopt.fs import Fitness
 
 
@@ -210,6 +213,13 @@ def test_instruction_sets_give_the_same_bits(isa, blobs, monkeypatch):
     assert Fitness(X, y).score(masks).tolist() == here.tolist()
 
 
+class OneByOne(Fitness):
+    """Scores each mask in full and alone. Unlike a plain function, it pays for repeats too."""
+
+    def _open(self, n_jobs, variant):
+        return nullcontext(core.PythonFunction(self.score, self.n_features, True))
+
+
 @pytest.mark.parametrize("algo", ["HBO", "QCS", "ABC", "PSO"])
 @pytest.mark.parametrize(
     ("estimator", "scoring", "cv"),
@@ -224,7 +234,7 @@ def test_cache_early_stop_and_threads_change_nothing(blobs, algo, estimator, sco
     X, y = blobs(500, 9)
     fitness = Fitness(X, y, estimator, scoring=scoring, cv=cv, seed=1)
     same = {"algo": algo, "max_evals": 300, "seed": 2, "maximize": True}
-    plain = ph.optimize(lambda mask: fitness.score(mask), fitness.bounds, **same)
+    plain = ph.optimize(OneByOne(X, y, estimator, scoring=scoring, cv=cv, seed=1), **same)
     for n_jobs in (1, 3):
         native = ph.optimize(fitness, n_jobs=n_jobs, **same)
         assert native.history.tolist() == plain.history.tolist()
