@@ -8,8 +8,17 @@
 #define POLL_SECONDS 0.05
 /* Waking a sleeper takes longer than many evaluations, so an idle worker stays up this long. */
 #define SPIN_SECONDS 300e-6
-#define SHORTEST_TO_SHARE 40e-6
+#define SHORTEST_TO_SHARE 10e-6
 #define WORTH_STARTING 300e-6
+
+enum { LOOKS_FOR_YIELD = 8192 }; /* a few microseconds; then any other thread may have the core */
+
+/* The parts of one word, so that a loop opens and closes without a lock: the workers in it, those
+ * asleep, whether it is open, and its number. */
+#define BUSY ((int64_t)1)
+#define ASLEEP ((int64_t)1 << 13)
+#define OPEN ((int64_t)1 << 26)
+#define ROUND ((int64_t)1 << 27)
 
 typedef struct {
     ho_pool *pool;
@@ -23,16 +32,15 @@ struct ho_pool {
     bool (*interrupted)(void *);
     void *context;
     double next_poll, shareable_seconds;
-    ho_atomic cancelled;
-
-    ho_monitor monitor; /* guards `open`, `quit`, and the loop while it is being set */
-    bool open, quit;
-    ho_atomic round, n_busy;
+    ho_monitor monitor; /* for sleepers */
+    char apart[64];
+    ho_atomic cancelled, quit;
+    char also_apart[64];
+    ho_atomic state, next_task, failure;
     ho_task task;
     void *task_context;
     int64_t n_tasks;
-    ho_atomic next_task, failure;
-
+    char still_apart[64];
     member members[];
 };
 
@@ -82,36 +90,51 @@ ho_status ho_pool_poll(ho_pool *pool, size_t worker)
     return worker == 0 ? ho_pool_poll_at(pool, ho_seconds()) : verdict(pool);
 }
 
-static void drain(ho_pool *pool, size_t worker)
+static void drain(ho_pool *pool, size_t worker, int64_t index)
 {
-    int64_t index;
-    while (!ho_load(&pool->failure) &&
-           (index = ho_fetch_add(&pool->next_task, 1)) < pool->n_tasks) {
-        ho_status status = ho_pool_poll(pool, worker);
-        if (status == HO_OK) status = pool->task(pool->task_context, (size_t)index, worker);
+    const int64_t n_tasks = pool->n_tasks;
+    while (index < n_tasks) {
+        ho_status status = pool->task(pool->task_context, (size_t)index, worker);
+        if (status == HO_OK) status = ho_pool_poll(pool, worker);
         if (status != HO_OK) ho_store(&pool->failure, status);
+        if (ho_load(&pool->failure) || ho_load(&pool->next_task) >= n_tasks) return;
+        index = ho_fetch_add(&pool->next_task, 1);
     }
 }
 
+static bool in_round(ho_pool *pool, int64_t state)
+{
+    return (ho_load(&pool->state) ^ state) / ROUND == 0;
+}
+
+static void await_next_round(ho_pool *pool, int64_t seen)
+{
+    double bedtime = 0;
+    for (size_t looks = 1; in_round(pool, seen); looks++) {
+        if (looks % LOOKS_FOR_YIELD) continue;
+        ho_thread_yield();
+        if (bedtime == 0) bedtime = ho_seconds() + SPIN_SECONDS;
+        if (ho_seconds() < bedtime) continue;
+        ho_monitor_enter(&pool->monitor);
+        ho_fetch_add(&pool->state, ASLEEP);
+        while (in_round(pool, seen)) ho_monitor_wait(&pool->monitor);
+        ho_fetch_add(&pool->state, -ASLEEP);
+        ho_monitor_leave(&pool->monitor);
+    }
+}
+
+/* The caller never waits for a worker to turn up, so a loop may be over by then. */
 static void serve(void *argument)
 {
     member *self = argument;
     ho_pool *pool = self->pool;
-    for (int64_t seen = 0;;) {
-        const double bedtime = ho_seconds() + SPIN_SECONDS;
-        while (ho_load(&pool->round) == seen && ho_seconds() < bedtime) ho_thread_yield();
-
-        ho_monitor_enter(&pool->monitor);
-        while (ho_load(&pool->round) == seen) ho_monitor_wait(&pool->monitor);
-        seen = ho_load(&pool->round);
-        const bool quit = pool->quit, open = pool->open;
-        if (open) ho_fetch_add(&pool->n_busy, 1);
-        ho_monitor_leave(&pool->monitor);
-
-        if (quit) return;
-        if (!open) continue; /* too late: the caller never waits for a worker to turn up */
-        drain(pool, (size_t)(self - pool->members));
-        ho_fetch_add(&pool->n_busy, -1);
+    for (;;) {
+        const int64_t state = ho_fetch_add(&pool->state, BUSY);
+        if (state & OPEN && !ho_load(&pool->failure))
+            drain(pool, (size_t)(self - pool->members), ho_fetch_add(&pool->next_task, 1));
+        ho_fetch_add(&pool->state, -BUSY);
+        if (ho_load(&pool->quit)) return;
+        await_next_round(pool, state);
     }
 }
 
@@ -130,11 +153,10 @@ static bool start_workers(ho_pool *pool)
     return true;
 }
 
-static void announce(ho_pool *pool, bool *flag)
+static void announce(ho_pool *pool, int64_t news)
 {
-    ho_monitor_enter(&pool->monitor);
-    *flag = true;
-    ho_fetch_add(&pool->round, 1);
+    if (!(ho_fetch_add(&pool->state, news) & (OPEN - ASLEEP))) return;
+    ho_monitor_enter(&pool->monitor); /* by now they are waiting */
     ho_monitor_leave(&pool->monitor);
     ho_monitor_wake_all(&pool->monitor);
 }
@@ -152,15 +174,14 @@ ho_status ho_for(ho_team team, size_t n_tasks, ho_task task, void *context)
     pool->task = task;
     pool->task_context = context;
     pool->n_tasks = (int64_t)n_tasks;
-    ho_store(&pool->next_task, 0);
+    ho_store(&pool->next_task, 1); /* the first is always the caller's, whose cache has its data */
     ho_store(&pool->failure, HO_OK);
-    announce(pool, &pool->open);
-    drain(pool, 0);
+    announce(pool, ROUND + OPEN);
+    drain(pool, 0, 0);
 
-    ho_monitor_enter(&pool->monitor);
-    pool->open = false;
-    ho_monitor_leave(&pool->monitor);
-    while (ho_load(&pool->n_busy)) {
+    ho_fetch_add(&pool->state, -OPEN);
+    for (size_t looks = 1; ho_load(&pool->state) & (ASLEEP - BUSY); looks++) {
+        if (looks % (16 * LOOKS_FOR_YIELD)) continue;
         ho_pool_poll(pool, 0);
         ho_thread_yield();
     }
@@ -172,7 +193,8 @@ void ho_pool_free(ho_pool *pool)
 {
     if (!pool) return;
     if (pool->started) {
-        announce(pool, &pool->quit);
+        ho_store(&pool->quit, 1);
+        announce(pool, ROUND);
         for (size_t i = 1; i <= pool->n_running; i++) ho_thread_join(&pool->members[i].thread);
         ho_monitor_close(&pool->monitor);
     }

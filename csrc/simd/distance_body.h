@@ -193,32 +193,27 @@ static void measure_block(const ho_reference *reference, ho_span rows, const ho_
 }
 
 #ifdef HAS_PAIRS
-/* A few columns at a time, which stay in cache, and four sums at a time, to hide the latency. */
-static void measure_pairs(const ho_view *view, const int32_t *a, const int32_t *b, size_t count,
-                          float *distances)
+/* Four sums at a time, to hide their latency. */
+static void measure_pairs(const ho_rounding *exact, const int32_t *a, const int32_t *b,
+                          size_t count, float *distances)
 {
-    const size_t step = count > 16 ? 16 : view->n_columns;
-    for (size_t first = 0; first < view->n_columns; first += step) {
-        const size_t end = ho_min(first + step, view->n_columns);
-        for (size_t at = 0; at < count; at += 4) {
-            size_t from[4], to[4];
-            float sum[4];
+    for (size_t at = 0; at < count; at += 4) {
+        const float *from[4], *to[4];
+        float sum[4] = {0};
+        HO_UNROLL
+        for (size_t i = 0; i < 4; i++) {
+            const size_t pair = ho_min(at + i, count - 1);
+            from[i] = exact->rows + (size_t)a[pair] * exact->stride;
+            to[i] = exact->rows + (size_t)b[pair] * exact->stride;
+        }
+        for (size_t c = 0; c < exact->n_places; c++) {
             HO_UNROLL
             for (size_t i = 0; i < 4; i++) {
-                const size_t pair = ho_min(at + i, count - 1);
-                from[i] = (size_t)a[pair], to[i] = (size_t)b[pair];
-                sum[i] = first ? distances[pair] : 0;
+                const float difference = from[i][exact->places[c]] - to[i][exact->places[c]];
+                sum[i] = fmaf(difference, difference, sum[i]);
             }
-            for (size_t c = first; c < end; c++) {
-                HO_UNROLL
-                for (size_t i = 0; i < 4; i++) {
-                    const float difference = view->columns[c][from[i]] - view->columns[c][to[i]];
-                    sum[i] = fmaf(difference, difference, sum[i]);
-                }
-            }
-            HO_UNROLL
-            for (size_t i = 0; i < 4; i++) distances[ho_min(at + i, count - 1)] = sum[i];
         }
+        HO_UNROLL for (size_t i = 0; i < 4; i++) distances[ho_min(at + i, count - 1)] = sum[i];
     }
 }
 #endif

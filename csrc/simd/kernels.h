@@ -38,10 +38,16 @@ typedef struct {
     size_t first, end;
 } ho_span;
 
-/* Bounds on the error of coarse distances: in their squares, in their roots, and as a factor. */
+/* How coarse distances stand to the true ones. */
 typedef struct {
+    float scale; /* their squares over the true squares */
+    /* Bounds on their error: in the squares, in the roots, and as a factor. */
     float square, root, factor;
-} ho_slack;
+    /* For measuring again: the columns are at `places` in rows of floats, `stride` apart. */
+    const float *rows;
+    const uint32_t *places;
+    size_t n_places, stride;
+} ho_rounding;
 
 /* Some columns of a table. */
 typedef struct {
@@ -51,10 +57,9 @@ typedef struct {
     size_t n_columns,
         n_plain; /* after the plain ones come categories, which add 1 where they differ */
     ho_coding coding;
-    float scale; /* for HO_PAIRS: its squared distances over the true ones */
-    ho_slack slack;
-    ho_sparse *sparse;   /* for HO_MEASURED: the sparse code, */
-    const float *matrix; /* or the distances between the table's rows */
+    const ho_rounding *rounding; /* for HO_PAIRS */
+    ho_sparse *sparse;           /* for HO_MEASURED: the sparse code, */
+    const float *matrix;         /* or the distances between the table's rows */
     size_t stride;
     double pair_seconds; /* a rough time for comparing two rows, to decide on threads */
 } ho_view;
@@ -75,11 +80,10 @@ HO_INLINE ho_span ho_band(const ho_view *view, size_t index)
 }
 
 /* A row at this coarse distance or more is surely farther than one at `distance`. */
-HO_INLINE float ho_beyond(const ho_view *view, float distance)
+HO_INLINE float ho_beyond(const ho_rounding *r, float distance)
 {
-    const ho_slack s = view->slack;
-    const float root = (sqrtf(fabsf(distance) + s.square) + s.root) * s.factor + s.root;
-    return root * root + s.square;
+    const float root = (sqrtf(fabsf(distance) + r->square) + r->root) * r->factor + r->root;
+    return root * root + r->square;
 }
 
 /* The rows among which neighbours are sought. They are copied in the order in which they are read:
@@ -197,9 +201,9 @@ typedef struct {
     ho_closest (*relax)(ho_frontier frontier, ho_span nodes, const float *line, float newest);
 
     /* The rest are NULL where HO_PAIRS is no faster than floats. */
-    /* The distances between rows a[i] and b[i] of plain floats, to the bit as in a line. */
-    void (*measure_pairs)(const ho_view *view, const int32_t *a, const int32_t *b, size_t count,
-                          float *distances);
+    /* The distances between rows a[i] and b[i], to the bit as in a line. */
+    void (*measure_pairs)(const ho_rounding *exact, const int32_t *a, const int32_t *b,
+                          size_t count, float *distances);
     /* As `relax`, for coarse distances. It first raises the links to `reach`, and afterwards lists
      * the nodes whose link is above the line. */
     ho_closest (*relax_coarsely)(ho_frontier frontier, size_t n_nodes, const float *line,

@@ -24,9 +24,9 @@ typedef struct {
 } ranking;
 
 /* Enough that the list seldom ends among close calls. Counts of bits lose nothing in a key. */
-HO_INLINE size_t depth_for(ho_coding coding, size_t k)
+HO_INLINE size_t depth_for(const ho_view *view, size_t k)
 {
-    return coding == HO_BITS ? k : k + 1 + (coding == HO_PAIRS && k > 1);
+    return view->coding == HO_BITS ? k : k + 1 + (view->rounding && k > 1);
 }
 
 HO_INLINE vec vec_integer(int32_t x)
@@ -129,8 +129,8 @@ HO_INLINE void trim(const ranking *r, ho_shortlist *list)
     if (list->count < r->k) return;
     size_t count = r->k;
     list->limit = ho_distance_of(list->nearest[r->k - 1]); /* a later row loses a tie */
-    if (r->view->coding == HO_PAIRS) {
-        list->limit = ho_beyond(r->view, list->limit);
+    if (r->view->rounding) {
+        list->limit = ho_beyond(r->view->rounding, list->limit);
         for (size_t i = r->k; i < list->count; i++)
             count += ho_distance_of(list->nearest[i]) < list->limit;
         if (count == ho_shortlist_room(r->k)) list->crowded = true, list->limit = 0;
@@ -253,7 +253,7 @@ static void nearest(const ho_reference *reference, const ho_queries *queries, fl
                                .distances = sum_at(chunk, 0, v),
                                .least = sum_at(least, 0, v),
                                .best = best,
-                               .depth = depth_for(reference->view.coding, queries->k)};
+                               .depth = depth_for(&reference->view, queries->k)};
             if (first == 0) find_least_keys(&r, r.distances, r.n_rows, r.least), look_up_keys(&r);
             add_other_rows(&r, first == 0 ? vec_load(best + (r.depth - 1) * LANES)
                                           : vec_integer(INT32_MIN));

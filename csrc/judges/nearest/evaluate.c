@@ -20,7 +20,7 @@ typedef struct {
 
     const ho_fold *fold, *learnt, *in_tree; /* folds may share their training rows */
     size_t first_entry;
-    double *costs; /* of OPF, by training row */
+    float *costs; /* of OPF, by training row */
     ho_reference reference;
     const size_t *places; /* NULL, or the fold's test rows that are to be scored, in order */
     size_t n_places, block;
@@ -90,7 +90,7 @@ static void drop_selves(ho_queries *queries, const int32_t *reference_rows)
             for (; rank > 0; rank--) list->nearest[rank] = list->nearest[rank - 1];
             list->nearest++, list->count--;
         }
-        if (queries->view->coding != HO_PAIRS) list->count = ho_min(list->count, queries->k);
+        if (!queries->view->rounding) list->count = ho_min(list->count, queries->k);
     }
 }
 
@@ -123,9 +123,8 @@ static ho_status score_block(void *context, size_t index, size_t worker)
             e->workspace->unsettled[ho_fetch_add(&e->n_unsettled, 1)] = places[q];
             continue;
         }
-        if (e->coarse && (list->count > queries.k || s->need == HO_DISTANCES))
-            ho_screen_settle(e->kernels, &e->view, &e->reference, &queries, q, s->by_row.labels,
-                             s->need);
+        if (e->coarse && (list->count > queries.k || s->need <= HO_ORDER))
+            ho_screen_settle(e->kernels, &e->reference, &queries, q, s->by_row.labels, s->need);
         voters[n_settled] =
             (ho_voters){list->nearest, list->count, e->reference.rows, &s->by_row, (size_t)rows[q]};
         entries[n_settled++] = e->first_entry + places[q];
@@ -161,7 +160,7 @@ static ho_status learn_fold(evaluation *e, ho_team team)
     const ho_view *view = e->coarse ? e->coarse : &e->view;
     const bool known = same_training(e->learnt, e->fold);
     e->learnt = e->fold;
-    if (known && e->reference.view.coding == view->coding) return HO_OK;
+    if (known && e->reference.view.rounding == view->rounding) return HO_OK;
     if (config->model == HO_KNN) {
         e->reference =
             (ho_reference){.view = *view, .rows = e->fold->train, .n_rows = e->fold->n_train};

@@ -56,12 +56,12 @@ ho_status ho_opf_train(const ho_table *table, const int32_t *labels, size_t matr
 {
     ho_forest forest = {0};
     const double n = (double)table->n_rows;
-    double *found = NULL;
+    float *found = NULL;
     ho_status status = open_table(&forest.known, table, isa_cap);
     const ho_training training = training_of(
         &forest, matrix_bytes, ho_team_for(pool, ho_pair_seconds(n * n / 2, table->n_columns)));
     if (status == HO_OK) status = ho_path_costs(&training, labels, &found);
-    for (size_t i = 0; status == HO_OK && i < table->n_rows; i++) costs[i] = (float)found[i];
+    if (status == HO_OK) memcpy(costs, found, table->n_rows * sizeof *costs);
     ho_forest_free(&forest);
     return status;
 }
@@ -69,11 +69,8 @@ ho_status ho_opf_train(const ho_table *table, const int32_t *labels, size_t matr
 static ho_status plant(ho_forest *f, const ho_table *table, const float *costs, ho_pool *pool)
 {
     HO_TRY(open_table(&f->known, table, f->isa_cap));
-    double *keys = ho_take(&f->known.arena, table->n_rows, sizeof *keys);
-    if (!keys) return HO_ERR_MEMORY;
-    for (size_t i = 0; i < table->n_rows; i++) keys[i] = costs[i];
     const ho_training training = training_of(f, 0, ho_alone(pool, 0));
-    return ho_refer_by_cost(&training, &f->known.view, keys, &f->reference);
+    return ho_refer_by_cost(&training, &f->known.view, costs, &f->reference);
 }
 
 ho_status ho_forest_new(const ho_table *table, const float *costs, ho_isa isa_cap, ho_pool *pool,

@@ -1,7 +1,5 @@
 #include "judges/nearest/opf.h"
 
-#include "base/sort.h"
-
 #include <math.h>
 
 void ho_forest_space_free(ho_forest_space *space)
@@ -13,19 +11,19 @@ void ho_forest_space_free(ho_forest_space *space)
     ho_reference_space_free(&space->reference);
 }
 
-HO_INLINE void offer(double *cost, int32_t to, int32_t from, double weight)
+HO_INLINE void offer(float *cost, int32_t to, int32_t from, float weight)
 {
-    const double path = cost[from] > weight ? cost[from] : weight;
+    const float path = cost[from] > weight ? cost[from] : weight;
     cost[to] = path < cost[to] ? path : cost[to];
 }
 
 /* Both ends of a tree edge between classes are prototypes. A path's cost is its heaviest edge,
  * and the cheapest paths run along the tree, so one pass up and one down find them all. A path
  * to another class passes a prototype of its own first, so every row keeps its label. */
-ho_status ho_path_costs(const ho_training *t, const int32_t *labels, double **costs)
+ho_status ho_path_costs(const ho_training *t, const int32_t *labels, float **costs)
 {
     const size_t n = t->n_rows;
-    double *cost = *costs = ho_reserve(&t->space->nodes, n, sizeof(double) + 3 * sizeof(int32_t));
+    float *cost = *costs = ho_reserve(&t->space->nodes, n, sizeof(float) + 3 * sizeof(int32_t));
     if (!cost) return HO_ERR_MEMORY;
     int32_t *order = (int32_t *)(cost + n), *parent = order + n;
     float *weight = (float *)(parent + n);
@@ -47,22 +45,39 @@ ho_status ho_path_costs(const ho_training *t, const int32_t *labels, double **co
     return HO_OK;
 }
 
-ho_status ho_refer_by_cost(const ho_training *t, const ho_view *view, const double *costs,
+/* By distance, a byte at a time; ties keep their order. There is room for 2 n. */
+static void sort_by_distance(ho_neighbor *items, size_t n)
+{
+    uint32_t ends[4][256] = {{0}};
+    for (size_t i = 0; i < n; i++)
+        for (size_t byte = 0; byte < 4; byte++) ends[byte][items[i] >> (32 + 8 * byte) & 255]++;
+    for (uint32_t digit = 0, sums[4] = {0}; digit < 256; digit++)
+        for (size_t byte = 0; byte < 4; byte++) ends[byte][digit] = sums[byte] += ends[byte][digit];
+    for (size_t byte = 0; byte < 4; byte++) {
+        const ho_neighbor *from = items + byte % 2 * n;
+        ho_neighbor *to = items + (1 - byte % 2) * n;
+        for (size_t i = n; i-- > 0;) to[--ends[byte][from[i] >> (32 + 8 * byte) & 255]] = from[i];
+    }
+}
+
+ho_status ho_refer_by_cost(const ho_training *t, const ho_view *view, const float *costs,
                            ho_reference *reference)
 {
     const size_t n = t->n_rows, padded = ho_stride_for(n);
-    size_t *order = ho_reserve(&t->space->order, n, 2 * sizeof *order);
+    ho_neighbor *order = ho_reserve(&t->space->order, n, 2 * sizeof *order);
     int32_t *sorted_rows = ho_reserve(&t->space->sorted_rows, n, sizeof *sorted_rows);
     float *sorted_costs = ho_reserve(&t->space->sorted_costs, padded, 2 * sizeof *sorted_costs);
     if (!order || !sorted_rows || !sorted_costs) return HO_ERR_MEMORY;
-    ho_argsort(costs, n, order);
-    for (size_t i = 0; i < n; i++) sorted_rows[i] = t->rows[order[i]];
-    for (size_t i = 0; i < padded; i++) sorted_costs[i] = i < n ? (float)costs[order[i]] : 0;
+    for (size_t i = 0; i < n; i++) order[i] = ho_neighbor_at(costs[i], i);
+    sort_by_distance(order, n);
+    for (size_t i = 0; i < n; i++) sorted_rows[i] = t->rows[ho_row_of(order[i])];
+    for (size_t i = 0; i < padded; i++) sorted_costs[i] = i < n ? ho_distance_of(order[i]) : 0;
     *reference = (ho_reference){.view = *view, .rows = sorted_rows, .n_rows = n};
     HO_TRY(ho_refer(t->kernels, reference, NULL, t->team, &t->space->reference));
     reference->costs = reference->exact_costs = sorted_costs;
-    if (view->coding != HO_PAIRS) return HO_OK;
+    if (!view->rounding) return HO_OK;
     reference->costs += padded;
-    for (size_t i = 0; i < padded; i++) sorted_costs[padded + i] = sorted_costs[i] * view->scale;
+    for (size_t i = 0; i < padded; i++)
+        sorted_costs[padded + i] = sorted_costs[i] * view->rounding->scale;
     return HO_OK;
 }

@@ -56,7 +56,8 @@ static ho_status find_edges(graph *g, ho_matrix matrix, ho_frontier f, int32_t *
         size_t n_linked;
         f.keys[node] = NAN;
         newest = t->kernels->relax_coarsely(f, padded, matrix.first + (size_t)node * matrix.stride,
-                                            ho_beyond(t->coarse, newest.key), linked, &n_linked);
+                                            ho_beyond(t->coarse->rounding, newest.key), linked,
+                                            &n_linked);
         f.links[node] = 0;
         if (g->count + n_linked > g->room) return HO_OK;
         for (size_t j = 0; j < n_linked; j++) add_edge(g, node, linked[j]);
@@ -70,8 +71,8 @@ static ho_status weigh_edges(void *context, size_t index, size_t worker)
     (void)worker;
     const graph *g = context;
     const size_t first = index * EDGES_IN_TASK;
-    g->training->kernels->measure_pairs(g->training->view, g->rows[0] + first, g->rows[1] + first,
-                                        ho_min(EDGES_IN_TASK, g->count - first),
+    g->training->kernels->measure_pairs(g->training->coarse->rounding, g->rows[0] + first,
+                                        g->rows[1] + first, ho_min(EDGES_IN_TASK, g->count - first),
                                         g->weights + first);
     return HO_OK;
 }
@@ -121,7 +122,7 @@ ho_status ho_prim_screened(const ho_training *t, ho_spanning_tree tree, bool *gr
 {
     const size_t n = t->n_rows, stride = ho_stride_for(n);
     *grown = false;
-    if (ho_matrix_bytes(t->kernels, n) > t->matrix_bytes) return HO_OK;
+    if (ho_prim_streams(t)) return HO_OK;
     float *room = ho_reserve(&t->space->frontier, 4, stride * sizeof *room);
     if (!room) return HO_ERR_MEMORY;
     const ho_frontier frontier = {room, room + stride};

@@ -80,8 +80,8 @@ static ho_scoring scoring_of(const ho_fitness_config *c)
 static ho_need need_of(const ho_fitness_config *c)
 {
     if (c->model == HO_OPF) return HO_WINNER;
-    if (c->weights || c->metric == HO_NEIGHBORS || ho_scores_values(c->metric))
-        return HO_DISTANCES; /* or the order of a sum of floats */
+    if (c->metric == HO_NEIGHBORS) return HO_DISTANCES;
+    if (c->weights || ho_scores_values(c->metric)) return HO_ORDER; /* of a sum of floats */
     return c->metric <= HO_OPF_ACCURACY ? HO_WINNER : HO_LABELS;
 }
 
@@ -92,9 +92,10 @@ static ho_status set_up_screen(ho_scorer *s)
     const ho_fitness_config *c = &s->config;
     const double n_train = (double)c->folds[0].n_train;
     const double saved = 1 - 8 * (double)c->table.n_rows / s->n_pairs -
-                         (s->need == HO_DISTANCES ? 200 * (double)c->k / n_train : 0);
+                         (s->need == HO_DISTANCES ? 60 * (double)c->k / n_train : 0);
     if (saved <= 0) return HO_OK;
-    s->fewest_to_screen = (size_t)((4 + 2000 / n_train) / saved);
+    s->fewest_to_screen =
+        (size_t)((4 + (2000 + (s->need == HO_DISTANCES) * 1000 * (double)c->k) / n_train) / saved);
     return s->columns.n_spanned < s->fewest_to_screen
                ? HO_OK
                : ho_screen_setup(&s->screen, &s->arena, &s->columns);

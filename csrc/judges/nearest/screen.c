@@ -45,7 +45,7 @@ ho_status ho_screen_setup(ho_screen *screen, ho_arena *arena, const ho_columns *
     const ho_table *table = &columns->table;
     *screen = (ho_screen){.columns = columns, .stride = ho_stride_for(table->n_rows) + 16};
     if (!columns->kernels->measure_pairs || table->starts || columns->n_spanned > MOST_COLUMNS ||
-        ho_product(columns->n_spanned, screen->stride) > HO_ARENA_LIMIT / 4)
+        ho_product(columns->n_spanned, screen->stride) > HO_ARENA_LIMIT / 12)
         return HO_OK;
     uint32_t *place_of = screen->place_of = ho_take(arena, table->n_columns, sizeof *place_of);
     float *middles = ho_take(arena, columns->n_spanned + 1, sizeof *middles);
@@ -57,7 +57,9 @@ ho_status ho_screen_setup(ho_screen *screen, ho_arena *arena, const ho_columns *
 
     const float steps_per_unit = screen->steps_per_unit = (float)(FARTHEST / sqrt(farthest));
     screen->values = ho_take(arena, count + 1, screen->stride * sizeof(int16_t));
-    if (!screen->values) return HO_ERR_MEMORY;
+    screen->row_stride = (count + 1) | 1; /* odd, to spread a column over the cache */
+    screen->rows = ho_take(arena, table->n_rows, screen->row_stride * sizeof(float));
+    if (arena->failed) return HO_ERR_MEMORY;
     for (size_t c = 0; c < table->n_columns; c++) {
         const float *column = table->values + c * table->n_rows, middle = middles[place_of[c]];
         int16_t *rounded = screen->values + place_of[c] * screen->stride;
@@ -65,34 +67,42 @@ ho_status ho_screen_setup(ho_screen *screen, ho_arena *arena, const ho_columns *
             const float steps = (column[i] - middle) * steps_per_unit;
             rounded[i] = (int16_t)(steps + copysignf(0.5f, steps));
         }
+        for (size_t i = 0; place_of[c] && i < table->n_rows; i++)
+            screen->rows[i * screen->row_stride + place_of[c]] = column[i];
     }
     return HO_OK;
-}
-
-/* Rounding moves each of two rows by at most half a step in each column, and halving a norm by half
- * a unit. A sum of floats, coarse or exact, is off by at most one rounding for each of its terms.
- */
-static ho_slack slack_of(size_t n_columns, size_t n_bands)
-{
-    const float n = (float)n_columns;
-    return (ho_slack){(float)n_bands + 1, 1.02f * sqrtf(n / 2), 1 + (2 * n + 16) * 0x1p-24f};
 }
 
 ho_status ho_screen_view(const ho_screen *screen, const uint32_t *chosen, size_t n_chosen,
                          ho_buffer *space, ho_view *coarse)
 {
     const size_t n_words = ho_ceil_div(n_chosen, 2);
-    const int16_t **halves = ho_reserve(space, n_chosen + 1, sizeof *halves);
-    if (!halves) return HO_ERR_MEMORY;
-    for (size_t i = 0; i < n_chosen; i++)
-        halves[i] = screen->values + screen->place_of[chosen[i]] * screen->stride;
+    ho_rounding *rounding = ho_reserve(
+        space, 1, sizeof *rounding + (n_chosen + 1) * (sizeof(int16_t *) + sizeof(uint32_t)));
+    if (!rounding) return HO_ERR_MEMORY;
+    const int16_t **halves = (const int16_t **)(void *)(rounding + 1);
+    uint32_t *places = (uint32_t *)(halves + n_chosen + 1);
+    for (size_t i = 0; i < n_chosen; i++) {
+        places[i] = screen->place_of[chosen[i]];
+        halves[i] = screen->values + places[i] * screen->stride;
+    }
     halves[n_chosen] = screen->values;
     *coarse = (ho_view){.halves = halves,
                         .n_columns = n_words,
                         .n_plain = n_words,
                         .coding = HO_PAIRS,
-                        .scale = screen->steps_per_unit * screen->steps_per_unit / 2,
-                        .slack = slack_of(n_chosen, ho_ceil_div(n_words, HO_BAND))};
+                        .rounding = rounding};
+    /* Rounding moves each of two rows by at most half a step in each column, and halving a norm by
+     * half a unit. A sum of floats, coarse or exact, is off by at most one rounding for each term.
+     */
+    *rounding = (ho_rounding){.scale = screen->steps_per_unit * screen->steps_per_unit / 2,
+                              .square = (float)ho_n_bands(coarse) + 1,
+                              .root = 1.02f * sqrtf((float)n_chosen / 2),
+                              .factor = 1 + (2 * (float)n_chosen + 16) * 0x1p-24f,
+                              .rows = screen->rows,
+                              .places = places,
+                              .n_places = n_chosen,
+                              .stride = screen->row_stride};
     return HO_OK;
 }
 
@@ -121,22 +131,29 @@ static bool labels_agree(labelled l, size_t n_sure, size_t count, size_t k, ho_n
     return count_label(l, n_sure, count) == count - n_sure;
 }
 
-void ho_screen_settle(const ho_kernels *kernels, const ho_view *exact,
-                      const ho_reference *reference, const ho_queries *queries, size_t q,
-                      const int32_t *labels, ho_need need)
+HO_INLINE bool surely_before(const ho_rounding *rounding, ho_neighbor a, ho_neighbor b)
+{
+    return ho_beyond(rounding, ho_distance_of(a)) <= ho_distance_of(b);
+}
+
+void ho_screen_settle(const ho_kernels *kernels, const ho_reference *reference,
+                      const ho_queries *queries, size_t q, const int32_t *labels, ho_need need)
 {
     enum { AT_ONCE = 16 };
     ho_shortlist *list = &queries->lists[q];
     ho_neighbor *nearest = list->nearest;
     const size_t k = queries->k, count = list->count;
+    const ho_rounding *rounding = reference->view.rounding;
     size_t n_sure = 0;
     list->count = ho_min(count, k);
-    if (need != HO_DISTANCES) {
+    if (need == HO_ORDER) {
+        while (n_sure + 1 < count && surely_before(rounding, nearest[n_sure], nearest[n_sure + 1]))
+            n_sure++;
+        if (n_sure + 1 == count) return;
+    } else if (need != HO_DISTANCES) {
         if (count <= k) return;
-        for (n_sure = k - 1; n_sure > 0; n_sure--)
-            if (ho_beyond(&reference->view, ho_distance_of(nearest[n_sure - 1])) <=
-                ho_distance_of(nearest[k]))
-                break;
+        n_sure = k - 1;
+        while (n_sure > 0 && !surely_before(rounding, nearest[n_sure - 1], nearest[k])) n_sure--;
         if (labels_agree((labelled){nearest, reference->rows, labels}, n_sure, count, k, need))
             return;
     }
@@ -146,7 +163,7 @@ void ho_screen_settle(const ho_kernels *kernels, const ho_view *exact,
         float distances[AT_ONCE];
         for (size_t i = 0; i < n; i++)
             own[i] = queries->rows[q], others[i] = reference->rows[ho_row_of(nearest[first + i])];
-        kernels->measure_pairs(exact, own, others, n, distances);
+        kernels->measure_pairs(rounding, own, others, n, distances);
         for (size_t i = 0; i < n; i++) {
             size_t at = first + i;
             const size_t row = ho_row_of(nearest[at]);

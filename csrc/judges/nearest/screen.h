@@ -9,8 +9,9 @@
 typedef struct {
     const ho_columns *columns;
     int16_t *values;    /* NULL if there is no screen; else a column of zeros, and the others */
+    float *rows;        /* the same columns in full, row after row */
     uint32_t *place_of; /* among those, by the table's column */
-    size_t stride;
+    size_t stride, row_stride;
     float steps_per_unit;
 } ho_screen;
 
@@ -26,12 +27,11 @@ ho_status ho_screen_view(const ho_screen *screen, const uint32_t *chosen, size_t
                          ho_buffer *space, ho_view *coarse);
 
 /* What a caller reads from a list of neighbours, and so what must be as in full precision. */
-typedef enum { HO_DISTANCES, HO_LABELS, HO_WINNER } ho_need;
+typedef enum { HO_DISTANCES, HO_ORDER, HO_LABELS, HO_WINNER } ho_need;
 
 /* Cuts the coarse list of query q, which is not crowded, to k rows. `labels` are by the table's
- * row, and `exact` is its view in floats. */
-void ho_screen_settle(const ho_kernels *kernels, const ho_view *exact,
-                      const ho_reference *reference, const ho_queries *queries, size_t q,
-                      const int32_t *labels, ho_need need);
+ * row. */
+void ho_screen_settle(const ho_kernels *kernels, const ho_reference *reference,
+                      const ho_queries *queries, size_t q, const int32_t *labels, ho_need need);
 
 #endif

@@ -40,12 +40,16 @@ int32_t ho_winner(const ho_voters *voters, void *room)
     if (v.truth->weights) return weighted_winner(voters, room);
     const int32_t *labels = v.truth->labels;
     uint64_t *tally = room, best = UINT32_MAX; /* votes above, and the inverted label below */
+    uint64_t nibbles = 0;                      /* a small tally is quicker in a register */
+    const bool few = v.truth->n_classes <= 16 && v.count < 16;
     for (size_t rank = 0; rank < v.count; rank++) {
         const uint32_t label = (uint32_t)labels[ho_voter(&v, rank)];
-        const uint64_t standing = ++tally[label] << 32 | (uint32_t)~label;
+        const uint64_t votes =
+            few ? (nibbles += (uint64_t)1 << 4 * label) >> 4 * label & 15 : ++tally[label];
+        const uint64_t standing = votes << 32 | (uint32_t)~label;
         best = standing > best ? standing : best;
     }
-    for (size_t rank = 0; rank < v.count; rank++) tally[labels[ho_voter(&v, rank)]] = 0;
+    for (size_t rank = 0; !few && rank < v.count; rank++) tally[labels[ho_voter(&v, rank)]] = 0;
     return (int32_t)~(uint32_t)best;
 }
 
