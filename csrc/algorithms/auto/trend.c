@@ -140,11 +140,12 @@ bool ho_trend_tell(const ho_search *search, ho_trend *t, const double *values)
         add_point(search, t, ho_trial(search, i), values[i]);
     if ((t->n_points += search->n_trials) < t->n_wanted) return false;
     const double before = t->ripple, ripple = t->ripple = fit(t, search->width);
-    /* A round bowl has a variance of n / 2. The first cloud may be far off, so it gets leeway. */
+    /* A round bowl has a variance of n / 2. The first cloud may be far off, so a faint
+     * bowl gets a second look. */
     const double masking = ripple * ripple / ((double)search->width / 2);
     const bool is_first = t->n_rounds++ == 0;
-    t->sees_bowl |= !is_first && masking < 0.8;
-    if (!(masking < (is_first ? 18 : t->sees_bowl ? INFINITY : 0))) return true;
+    t->sees_bowl |= masking < 0.8;
+    if (!(masking < (t->sees_bowl ? INFINITY : is_first ? 18 : 0))) return true;
     const double shrink = ho_clamp(sqrt(ripple / ROUGHEST), SHRINK, 1.2);
     move_cloud(search, t, shrink);
     if (is_first) return !begin_round(search, t, 0);
