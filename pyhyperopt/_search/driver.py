@@ -14,13 +14,7 @@ from numpy.typing import NDArray
 from pyhyperopt._native import core
 from pyhyperopt._search.constraints import Floats, Rows
 from pyhyperopt._search.domain import Domain
-from pyhyperopt._search.objective import (
-    Calling,
-    Evaluator,
-    NativeObjective,
-    open_objective,
-    wants_maximum,
-)
+from pyhyperopt._search.objective import Calling, Evaluator, open_objective, wants_maximum
 from pyhyperopt._search.outside import SteeredRun, as_positions
 from pyhyperopt._search.registry import Variant, registry
 from pyhyperopt._search.result import Best, Result, make_result
@@ -133,23 +127,18 @@ class Driver:
                 self._run.conclude()
 
     def _suit(self, fn: Any) -> None:
-        """Some objectives carry their direction, and a fitness counts repeats as papers do."""
-        changes = {}
-        if not self.direction_given and wants_maximum(fn):
-            if self._run.report().point is not None:
-                raise ValueError(
-                    f"{fn!r:.80} must be maximised, but this Optimizer has been minimising. "
-                    "Create it with maximize=True."
-                )
-            changes["maximize"] = self.direction_given = True
-        fresh = not self._run.streaming and self._run.report().point is None
-        if isinstance(fn, NativeObjective) and self.domain.masks and fresh:
-            changes["count_repeats"] = True
-        if changes:
-            self.config |= changes
-            self._run = self._new_run(self.config)
-            if self.recorder is not None:
-                self.recorder.resumed = False
+        """Some objectives carry their direction."""
+        if self.direction_given or not wants_maximum(fn):
+            return
+        if self._run.report().point is not None:
+            raise ValueError(
+                f"{fn!r:.80} must be maximised, but this Optimizer has been minimising. "
+                "Create it with maximize=True."
+            )
+        self.config["maximize"] = self.direction_given = True
+        self._run = self._new_run(self.config)
+        if self.recorder is not None:
+            self.recorder.resumed = False
 
     @contextmanager
     def opened(self, fn: Any, how: Calling) -> Iterator[Evaluator]:
@@ -188,7 +177,7 @@ class Driver:
         self.recall()
         while True:
             if failure is None and not self.done:
-                for point in self.draw(workers.count - workers.n_busy):
+                for point in self.draw(workers.room()):
                     workers.submit(point[None])
             if not workers.n_busy:
                 break

@@ -81,7 +81,6 @@ class Recorder:
         # The time allowed may change between runs; whether it is the only limit may not.
         timed = settings.pop("max_time") > 0
         settings["only_max_time"] = timed and not (config["max_evals"] or config["max_iter"])
-        settings.pop("count_repeats", None)
         given = {key: value for key, value in settings.items() if value is not None}
         return dict(json.loads(json.dumps(with_digests(given), default=stable_repr)))
 
@@ -122,7 +121,6 @@ class Recorder:
         """A new run, caught up with the file."""
         header = self.file.header = self.file.read_header()
         self._header = {"format": FORMAT, "version": VERSION, "algo": self._algo}
-        self._header |= {"count_repeats": config.get("count_repeats", False)}
         self._header |= {"settings": self._settings(config)}
         records = self.file.records()
         if header is not None:
@@ -134,8 +132,6 @@ class Recorder:
                 self._header["replaces"], records = True, []
             elif released:  # it knew no kinds of variables, and paid for every repeat
                 config = config | {"variables": None, "count_repeats": True}
-            else:
-                config = config | {"count_repeats": header["count_repeats"]}
         if self.carried:
             config = self._rest_of(config, self.carried)
         sizes = records[0].get("sizes", ()) if records else ()

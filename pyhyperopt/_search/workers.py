@@ -17,6 +17,7 @@ from typing import Any
 from pyhyperopt._search.registry import Variant, registry
 
 RECOUNT_SECONDS = 1  # a cluster may grow or shrink
+SHORT_JOB_SECONDS = 1  # beside these, Dask's 20 ms between two jobs matter
 Call = Callable[[Any], Any]
 _unpacked = threading.local()
 
@@ -72,6 +73,10 @@ class Workers:
         self.call, self.count, self.n_busy = call, count, 0
         self._finished: SimpleQueue[tuple[Any, Callable[[], Any]]] = SimpleQueue()
 
+    def room(self) -> int:
+        """How many more parts to submit."""
+        return self.count - self.n_busy
+
     def map(self, parts: Sequence[Any]) -> list[Any]:
         return list(map(self.call, parts))
 
@@ -120,10 +125,16 @@ class DaskWorkers(Workers):
     def __init__(self, call: Call, backend: Any) -> None:
         super().__init__(_packed(call), backend.effective_n_jobs(-1))
         self._client, self._options = backend.client, backend.submit_kwargs
-        self._counted_at = time.monotonic()
+        self._opened_at = self._counted_at = time.monotonic()
+        self._n_fetched = 0
         self._futures: set[Any] = set()
         self._waiting = ExitStack()  # a search that is itself a task gives up its thread
         self._waiting.enter_context(backend.retrieval_context())
+
+    def room(self) -> int:
+        """While jobs are short, each worker holds its next one too."""
+        worked = self.count * (time.monotonic() - self._opened_at)
+        return super().room() + self.count * (worked < SHORT_JOB_SECONDS * self._n_fetched)
 
     def _send(self, part: Any) -> Any:
         if time.monotonic() > self._counted_at + RECOUNT_SECONDS:
@@ -135,6 +146,7 @@ class DaskWorkers(Workers):
 
     def _fetch(self, future: Any) -> Any:
         self._futures.remove(future)
+        self._n_fetched += 1
         return future.result()
 
     def map(self, parts: Sequence[Any]) -> list[Any]:
