@@ -20,13 +20,16 @@ def _problems(arguments: Namespace) -> dict[str, Any]:
     for path, stem in zip(arguments.files, stems, strict=True):
         try:
             data = _inputs.read(path, arguments)
+            own = {"sample_weight": data.weights, "costs": _inputs.costs(arguments, data)}
         except ValueError as error:
             raise ValueError(f"In {path!r}: {error}") from error
         name = stem if stems.count(stem) == 1 else path
-        unused = [] if data.weights is None else ["A study counts every row once."]
-        for note in data.notes + unused:
+        for note in data.notes:
             print(f"{name}: {note}", file=sys.stderr)
-        problems[name] = (data.X, data.y) if data.groups is None else (data.X, data.y, data.groups)
+        if own["costs"]:  # by place, since a sparse matrix has no names
+            own["costs"] = [own["costs"].get(column, 0) for column in data.columns]
+        settings = {key: value for key, value in own.items() if value is not None}
+        problems[name] = (data.X, data.y, data.groups, settings)
     if not problems:
         raise ValueError("Give a FILE, or a test function, as in --function rastrigin:10.")
     return problems
@@ -38,7 +41,7 @@ def run(arguments: Namespace) -> int:
     study = studies.compare(
         _checks.algorithms(arguments),
         problems,
-        **_inputs.given(arguments, ("runs", "baseline", "test_size", "out")),
+        **_inputs.given(arguments, ("runs", "baseline", "test_size", "max_cost", "out")),
         **_inputs.search_settings(arguments),
     )
     if table := paths.get("output"):

@@ -127,7 +127,7 @@ COMPARING = {
     "test": _named("test", "of significance, in --output and --report"),
     "out": _flag("FOLDER", "save runs as they end, and resume from there"),
     "output": _flag("PATH", "the table of results, as csv, md or tex"),
-    "report": SELECTING["report"],
+    **{name: SELECTING[name] for name in ("report", "sample_weight", "cost", "costs", "max_cost")},
 }
 
 

@@ -15,25 +15,27 @@ from pyhyperopt._data.sample import Sample
 from pyhyperopt._util.digests import stable_repr
 from pyhyperopt._util.text import listing
 from pyhyperopt.fs._field import Field, price_for, with_budget
-from pyhyperopt.fs._fitness import Fitness
 from pyhyperopt.fs._plan import make_plan
 from pyhyperopt.fs._search import Prepared, prepare, search
 from pyhyperopt.fs._selection import Selection
 from pyhyperopt.fs._settings import BUDGETS, DEFAULTS, Settings
 from pyhyperopt.fs.judges.base import Judge, Mask
 
-__all__ = ["BUDGETS", "DEFAULTS", "OF_THE_SEARCH", "Field", "Settings", "Trial"]
+__all__ = ["BUDGETS", "DEFAULTS", "OF_THE_SEARCH", "Settings", "Trial"]
 
 # Entrants whose settings differ only in these can share a trial.
 OF_THE_SEARCH = ("algo", "options", "n_agents", *BUDGETS, "target", "patience", "callback")
-Labels = list[tuple[NDArray[Any], NDArray[Any]]]  # true and predicted, for each part
+Part = tuple[NDArray[Any], NDArray[Any], Any]  # true and predicted labels, and any weights
+Labels = list[Part]
 
 
-def _labels(judge: Judge, mask: Mask) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-    if judge.sample.target.classes is not None:
+def _labels(judge: Judge, mask: Mask) -> Iterator[Part]:
+    target, weights = judge.sample.target, judge.sample.weights
+    if target.classes is not None:
         parts = judge.tested()
         predicted = np.split(judge.predict(mask), np.cumsum([len(part) for part in parts])[:-1])
-        yield from zip((judge.sample.target.values[part] for part in parts), predicted, strict=True)
+        for part, labels in zip(parts, predicted, strict=True):
+            yield target.values[part], labels, None if weights is None else weights[part]
 
 
 class Trial:
@@ -90,6 +92,7 @@ class Trial:
             "n_agents": settings.population,
             **dict(zip(BUDGETS, settings.budget, strict=True)),
             "identifiers": listing([table.names[each] for each in identifiers], 8) or None,
+            "groups found": " ".join(plan.sample.notes) or None,
         }
 
     def search(self, settings: Settings, seed: int) -> Selection:
@@ -99,8 +102,8 @@ class Trial:
         """For an outside optimiser: the pool, starts and fitness that named algorithms get."""
         return self._ready.field(settings)
 
-    def fitness(self, field: Field) -> Fitness:
-        return field.fitness
+    def cost(self, mask: Mask) -> float | None:
+        return None if self._plan.costs is None else self._plan.limits.cost_of(mask)
 
     def value(self, settings: Settings, mask: Mask) -> float:
         """What searches minimise, for a mask over all the columns."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from pyhyperopt.study._entrants import Entrant
+from pyhyperopt.study._entrants import Entrant, overridden
 
 Key = tuple[str, str, int]  # problem, algorithm, run
 Record = dict[str, Any]
@@ -23,6 +23,10 @@ class Problem(Protocol):
     @property
     def arguments(self) -> tuple[str, ...]:
         """The settings that it takes."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its own, such as constraints or weights."""
 
     @property
     def travels(self) -> bool:
@@ -72,7 +76,7 @@ class Cell:
     @classmethod
     def of(cls, problem: Problem, entrant: Entrant, shared: dict[str, Any], seed: int) -> Cell:
         """Run 0, with those settings that the problem takes."""
-        given = entrant.over(shared)
+        given = overridden(overridden(shared, problem.settings), entrant.settings)
         settings = {name: given[name] for name in given if name in problem.arguments}
         return cls(problem, entrant, 0, seed, settings)
 

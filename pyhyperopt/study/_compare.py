@@ -68,6 +68,8 @@ def _first_cells(
     _check_settings("compare()", shared, [*(compare.__kwdefaults__ or ()), *known])
     for entrant in entrants:
         _check_settings(f"The entrant {entrant.label!r}", entrant.settings, known)
+    for problem in problems:
+        _check_settings(f"The problem {problem.name!r}", problem.settings, [*problem.arguments])
     if entrants[-1].algo is None and not any(isinstance(each, DataProblem) for each in problems):
         raise ValueError(
             "baseline=True is all the columns of a data set, and there is none. Drop it."
@@ -136,7 +138,8 @@ def compare(
         ``f(objective, bounds, max_evals, seed)``, which minimises an `Objective`.
     problems : dict or list
         Each is ``(X, y)``, ``(X, y, groups)``, ``(function, bounds)``, or a function that carries
-        its bounds, such as those of `functions`.
+        its bounds, such as those of `functions`. A tuple may end with a dict of the problem's own
+        settings, such as ``constraints`` or ``sample_weight``.
     runs : int
     seed : int, optional
         With the names and the run's number, it gives each run its seed and its split.

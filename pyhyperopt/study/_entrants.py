@@ -16,6 +16,12 @@ from pyhyperopt.study._identity import described, name_of
 OFFERED = ("bounds", "max_evals", "seed")  # to a user's optimiser, after the objective
 
 
+def overridden(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """A budget among the `own` settings replaces the whole of the shared one."""
+    replaced = BUDGETS if own.keys() & set(BUDGETS) else ()
+    return {key: value for key, value in shared.items() if key not in replaced} | own
+
+
 @dataclass(frozen=True)
 class Entrant:
     """`algo` is a name, an `Algorithm`, a user's optimiser, or None for the baseline."""
@@ -23,11 +29,6 @@ class Entrant:
     label: str
     algo: Any
     settings: dict[str, Any] = field(default_factory=dict)
-
-    def over(self, shared: dict[str, Any]) -> dict[str, Any]:
-        """Its settings on top of the study's. A budget of its own replaces the whole of theirs."""
-        replaced = BUDGETS if self.settings.keys() & set(BUDGETS) else ()
-        return {key: value for key, value in shared.items() if key not in replaced} | self.settings
 
     def identity(self) -> Any:
         return described({"algo": self.algo, **self.settings})

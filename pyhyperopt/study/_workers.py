@@ -54,7 +54,9 @@ def _on_dask(batches: Iterator[Batch], backend: Any) -> Iterator[list[Record]]:
                 running.add(client.submit(task, pure=False, **backend.submit_kwargs))
             if running.is_empty():
                 return
-            yield next(running).result()
+            with backend.retrieval_context():  # a study inside a task gives up its thread
+                records = next(running).result()
+            yield records
     finally:
         client.cancel(list(running.futures))
 

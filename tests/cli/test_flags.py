@@ -6,6 +6,7 @@ import pytest
 
 from pyhyperopt.cli import _inputs, main
 from pyhyperopt.cli._parser import make_parser
+from pyhyperopt.study import load
 
 
 @pytest.fixture(autouse=True)
@@ -66,6 +67,16 @@ def test_bad_costs(file, message):
     Path("c.csv").write_text(file)
     with pytest.raises(ValueError, match=message):
         _inputs.costs(*parsed("--costs", "c.csv"))
+
+
+def test_compare_takes_weights_and_costs():
+    rows = [f"{i % 2}.{i},{i % 2}.{99 - i},{1 + i % 3},{'uv'[i % 2]}\n" for i in range(60)]
+    Path("m.csv").write_text("dear,cheap,w,y\n" + "".join(rows))
+    words = "compare m.csv --target y --algo HBO --runs 1 --max-evals 20 --estimator trees --out s"
+    prices = "--cost dear=9 --cost cheap=2 --max-cost 5 --sample-weight w"
+    assert main(f"{words} {prices}".split()) == 0
+    assert load("s").runs[["selected", "cost"]].iloc[0].tolist() == [(1,), 2]
+    assert "sample_weight" in Path("s", "study.json").read_text()
 
 
 def test_genes_as_rows_through_the_command():

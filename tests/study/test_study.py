@@ -42,6 +42,10 @@ class Spy(GaussianNB):
         self.seen.append(("predict", frozenset(X[:, 0].astype(int))))
         return super().predict(X)
 
+    def predict_proba(self, X):
+        self.seen.append(("predict", frozenset(X[:, 0].astype(int))))
+        return super().predict_proba(X)
+
 
 def spied(algo, *groups, **settings):
     X, y = WINE
@@ -116,8 +120,12 @@ def test_entrants_share_the_split_and_never_search_its_test_rows():
 def test_no_group_is_on_both_sides():
     groups = np.arange(178) // 4
     seen = spied("HBO", groups, seed=0)
-    for (_, fitted), (_, predicted) in zip(seen[::2], seen[1::2], strict=True):
-        assert not set(groups[list(fitted)]) & set(groups[list(predicted)])
+    assert sum(what == "predict" for what, _ in seen) > 10
+    for what, rows in seen:
+        if what == "fit":
+            fitted = rows
+        else:
+            assert not set(groups[list(fitted)]) & set(groups[list(rows)])
 
 
 @pytest.mark.parametrize("settings", [{}, {"preset": "hbo"}, {"preset": "hypercomplex"}, {"cv": 3}])
@@ -192,6 +200,12 @@ def test_label_scores(n_classes):
     specificity = negatives[:, 0] / negatives.sum(axis=1)
     assert scores["specificity"] == pytest.approx(specificity[int(n_classes == 2) :].mean())
     assert scores["opf_accuracy"] == ph.opf_accuracy(truth, predicted)
+    times = np.arange(60) % 4
+    repeated = label_scores(classes, truth.repeat(times), predicted.repeat(times))
+    assert label_scores(classes, truth, predicted, times / 100) == pytest.approx(repeated)
+    predicted[:9], truth[truth == "a"] = "a", "b"  # a class that is only claimed
+    weighed = label_scores(classes, truth, predicted, np.full(60, 0.5))
+    assert weighed == pytest.approx(label_scores(classes, truth, predicted))
 
 
 def test_kinds_of_data():

@@ -129,6 +129,8 @@ class Runs:
         for name, each in self._manifest["problems"].items():
             if left_out := each.get("in effect", {}).get("identifiers"):
                 notes.append(f"Left out of {name} as identifiers: {left_out}")
+            if groups := each.get("in effect", {}).get("groups found"):
+                notes.append(f"In {name}: {groups}")
         return list(filter(None, notes))
 
     def __repr__(self) -> str:

@@ -15,15 +15,18 @@ from pyhyperopt.study.problems.function import FunctionProblem
 
 def _problem(name: str, given: Any, test_size: Any) -> Problem:
     if callable(given) and getattr(given, "bounds", None) is not None:
-        return FunctionProblem(name, given, bounds_of(given))
+        return FunctionProblem(name, given, bounds_of(given), {})
     parts = list(given) if isinstance(given, tuple | list) else []
+    settings = dict(parts.pop()) if len(parts) > 2 and isinstance(parts[-1], Mapping) else {}
     if len(parts) == 2 and callable(parts[0]):
-        return FunctionProblem(name, *parts)
+        return FunctionProblem(name, parts[0], parts[1], settings)
     if len(parts) in (2, 3) and not callable(parts[0]):
-        return DataProblem(name, parts[0], parts[1], parts[2] if parts[2:] else None, test_size)
+        X, y, groups = [*parts, None][:3]
+        return DataProblem(name, X, y, groups, test_size, settings)
     raise TypeError(
         f"The problem {name!r} is {given!r:.60}, which is not understood. Give (X, y), "
-        "(X, y, groups), (function, bounds), or a function that carries its bounds."
+        "(X, y, groups), or (function, bounds), each perhaps followed by a dict of its own "
+        "settings, or a function that carries its bounds."
     )
 
 

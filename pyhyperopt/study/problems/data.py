@@ -35,12 +35,12 @@ def _limits(settings: Settings) -> dict[str, Any]:
 
 def _by_own_optimizer(trial: Trial, settings: Settings, cell: Cell) -> tuple[Mask, History]:
     """On the pool and from the starts that named algorithms get."""
-    field, limits = trial.field(settings), _limits(settings)
-    limits |= {"target": settings.target, "n_jobs": settings.n_jobs}
+    field = trial.field(settings)
+    limits = _limits(field.settings) | {"target": settings.target, "n_jobs": settings.n_jobs}
     if settings.max_time:
         limits["max_time"] = max(settings.max_time - trial.seconds_to_prepare, 0.01)
     starts = field.starts if len(field.starts) else None
-    result = run_own(cell, trial.fitness(field), field.pool, limits, UNLIMITED, starts).result()
+    result = run_own(cell, field.fitness, field.pool, limits, UNLIMITED, starts).result()
     return result.x, result.history.tolist()
 
 
@@ -56,7 +56,7 @@ def _outcome(trial: Trial, settings: Settings, cell: Cell) -> tuple[Mask, Histor
 
 def _scores(prefix: str, classes: Any, score: float, parts: Labels) -> dict[str, float]:
     """Pooled or averaged over the folds, as `score` is."""
-    each = [label_scores(classes, *part) for part in parts]
+    each = [label_scores(classes, *part) for part in parts if part[2] is None or part[2].any()]
     means = {name: float(np.mean([part[name] for part in each])) for name in SCORES if each}
     return {f"{prefix}_{name}": value for name, value in ({"score": score} | means).items()}
 
@@ -87,6 +87,7 @@ class DataProblem:
     y: Any
     groups: Any
     test_size: Any  # a share, which may be 0, or splits
+    settings: dict[str, Any]
     travels: ClassVar[bool] = True
     arguments: ClassVar[tuple[str, ...]] = tuple(DEFAULTS)
 
@@ -100,13 +101,16 @@ class DataProblem:
 
     def _settings(self, cell: Cell, n_jobs: int | None) -> Settings:
         algo = cell.entrant.algo
-        own = {"options": None} if algo is None or callable(algo) else {"algo": algo}
+        # Where no algorithm is named, `select` would spare an estimator's fits.
+        own = (
+            {"algo": "auto", "options": None} if algo is None or callable(algo) else {"algo": algo}
+        )
         own |= {} if self.groups is None else {"groups": self.groups}
         how = {"seed": cell.split_seed, "n_jobs": n_jobs, "progress": False}
         settings = Settings.read("compare()", cell.settings | own | how)
         # A preset's iterations are those of its population, but `ask` gives any number of points.
         in_evals = isinstance(algo, Algorithm) and "max_iter" not in signature(algo.cls).parameters
-        if in_evals and not cell.settings.keys() & BUDGETS:
+        if in_evals and settings.preset and not cell.settings.keys() & BUDGETS:
             return replace(settings, max_evals=evaluations_allowed(_limits(settings), UNLIMITED))
         return settings
 
@@ -141,6 +145,7 @@ class DataProblem:
             "nfev": nfev,
             "time": seconds,
             "n_features": int(mask.sum()),
+            **({} if (cost := trial.cost(mask)) is None else {"cost": cost}),
             **_all_scores(trial, mask),
             "selected": np.flatnonzero(mask).tolist(),
             "history": history,

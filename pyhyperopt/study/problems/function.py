@@ -44,6 +44,7 @@ class FunctionProblem:
     name: str
     fn: Any
     bounds: Any
+    settings: dict[str, Any]
     pays_for_repeats: bool = False  # of a discrete point, as the runs in format 1 did
     arguments: ClassVar[tuple[str, ...]] = ARGUMENTS
 

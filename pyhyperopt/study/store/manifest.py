@@ -8,7 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 import pyhyperopt
-from pyhyperopt.study._cell import Cell, Key, derived_seed
+from pyhyperopt.study._cell import Cell, Key, Problem, derived_seed
 from pyhyperopt.study._identity import described
 from pyhyperopt.study.store.folder import as_json
 
@@ -27,6 +27,10 @@ def _versions() -> dict[str, str]:
     }
 
 
+def _identity(problem: Problem) -> Any:
+    return problem.identity() | {"its own settings": described(problem.settings) or None}
+
+
 def make_manifest(seed: int, shared: dict[str, Any], firsts: list[Cell]) -> Manifest:
     """`firsts` has one cell for each problem and entrant."""
     by_problem: dict[str, Cell] = {}
@@ -35,7 +39,7 @@ def make_manifest(seed: int, shared: dict[str, Any], firsts: list[Cell]) -> Mani
     entrants = {cell.entrant.label: cell.entrant for cell in firsts}
     common = as_json(described(shared | {"seed": seed}))
     problems = {
-        name: {"settings": cell.problem.identity(), "in effect": cell.problem.in_effect(cell)}
+        name: {"settings": _identity(cell.problem), "in effect": cell.problem.in_effect(cell)}
         for name, cell in by_problem.items()
     }
     return {
@@ -53,8 +57,10 @@ def make_manifest(seed: int, shared: dict[str, Any], firsts: list[Cell]) -> Mani
 
 def default_behind(manifest: Manifest, key: Key) -> str | None:
     """The one of EDITIONS that makes this run. Named algorithms and presets never change."""
-    settings = manifest["shared"]["settings"] | manifest["entrants"][key[1]]["settings"]
-    if "rows" in manifest["problems"][key[0]]["settings"]:
+    problem = manifest["problems"][key[0]]["settings"]
+    settings = manifest["shared"]["settings"] | (problem.get("its own settings") or {})
+    settings |= manifest["entrants"][key[1]]["settings"]
+    if "rows" in problem:
         return None if settings.get("preset") else "the default selection"
     return "auto" if settings["algo"] == "auto" else None
 
