@@ -126,7 +126,7 @@ class _Encoder:
         """Whether the gaps of a discrete column carry signal, which filling would hide."""
         gaps = np.isnan(column)
         n_distinct = len(np.unique(column[~gaps]))
-        if not 1 < n_distinct <= MOST_DISCRETE or not gaps.any():
+        if self.cells.sparse or not 1 < n_distinct <= MOST_DISCRETE or not gaps.any():
             return n_distinct == 1 and bool(gaps.any())
         like_the_fill = gaps | (column == np.sort(column[~gaps])[(~gaps).sum() // 2])
         gaps = gaps[like_the_fill]
@@ -157,7 +157,7 @@ class _Encoder:
         for at in np.flatnonzero(np.isnan(block).any(axis=1)):
             column, feature = block[at], int(columns[at])
             gaps = np.isnan(column)
-            if not self.cells.sparse and self._is_level(column[:n_fit]):
+            if self._is_level(column[:n_fit]):
                 self.is_label[feature], column[gaps] = True, np.inf
                 continue
             known = column[:n_fit][~gaps[:n_fit]]

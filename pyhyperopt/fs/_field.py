@@ -18,7 +18,7 @@ from pyhyperopt.fs.screening.size import GAIN_PER_DOUBLING
 from pyhyperopt.fs.screening.start import Start
 
 MOST_FITS = 100  # of a costly judge, unless the caller names an algorithm or a budget
-ROWS_AT_FULL_BUDGET, FEWEST_EVALS = 2000, 40
+ROWS_AT_FULL_BUDGET, FEWEST_EVALS = (1000, 2000), 40
 AGENTS_PER_ROOT, FEWEST_AGENTS = 0.67, 5  # of the evaluations; 2,000 have 30
 
 
@@ -62,11 +62,12 @@ def with_budget(settings: Settings, model: Model, sample: Sample) -> Settings:
     ):
         return settings
     traits, n_folds = model.traits, len(sample.folds or np.unique(sample.blocks))
-    n_answers = (
-        1 if traits.cv == "loo" else sum(np.size(each.classes) for each in sample.target.parts)
-    )
-    work = len(sample) * max(1, n_answers / 2)
-    evals = max(round(traits.max_evals * min(1, ROWS_AT_FULL_BUDGET / work)), FEWEST_EVALS)
+    evals = traits.max_evals
+    if traits.cv != "loo":  # few rows cannot tell many subsets apart, and many rows take long
+        n_answers = sum(np.size(each.classes) for each in sample.target.parts)
+        fewest, most = ROWS_AT_FULL_BUDGET
+        share = min(1, len(sample) / fewest, most / len(sample) / max(1, n_answers / 2))
+        evals = max(round(share * evals), FEWEST_EVALS)
     if traits.proposers:
         evals = (
             max((MOST_FITS - 1) // n_folds, 1)

@@ -83,7 +83,8 @@ class Settings:
         )
         settings.variant.settings(settings.options)
         settings.optimizer(Binary(1), settings.seed)
-        return settings
+        evals, agents = settings.max_evals, settings.n_agents  # 1e3 is a whole number too
+        return replace(settings, max_evals=evals and int(evals), n_agents=agents and int(agents))
 
     @property
     def base(self) -> Preset:

@@ -46,15 +46,31 @@ class Evidence:
     order: Indices
     by_chance: NDArray[np.float64]
     n_shuffles: int
+    n_contrasts: int
     bar: float
     stands_out: bool
 
     def count_passed(self, strengths: NDArray[np.float64]) -> int:
-        """Benjamini and Hochberg's rule, on descending strengths."""
+        """Benjamini and Hochberg's rule on descending strengths, less any stragglers.
+
+        Those are the last few, if chance is a likelier source of them than the others' spread.
+        """
         as_strong = len(self.by_chance) - self.by_chance.searchsorted(strengths)
-        allowed = np.maximum(FALSE_DISCOVERY_RATE * np.arange(1, len(strengths) + 1), FALSE_COLUMNS)
-        passes = (as_strong <= self.n_shuffles * allowed) & (as_strong < len(self.by_chance))
-        return int(np.flatnonzero(passes).max(initial=-1)) + 1
+        expected, ranks = as_strong / self.n_shuffles, np.arange(1, len(strengths) + 1)
+        allowed = np.maximum(FALSE_DISCOVERY_RATE * ranks, FALSE_COLUMNS)
+        n = _last((expected <= allowed) & (as_strong < len(self.by_chance)))
+        z = np.sqrt(strengths[:n] * self.n_contrasts)
+        if n < 2:
+            return n
+        spread = max(float(z.std()), 1)
+        like_the_others = (
+            n * np.exp(-np.square((z - z.mean()) / spread) / 2) / spread / np.sqrt(2 * np.pi)
+        )
+        return _last(like_the_others >= expected[:n] * z)  # the tail's density is about z times it
+
+
+def _last(flags: NDArray[np.bool_]) -> int:
+    return int(np.flatnonzero(flags).max(initial=-1)) + 1
 
 
 class Grouping:
@@ -137,5 +153,12 @@ def weigh_columns(
     bar = _beyond_chance(peaks[1:])
     stands_out = peaks[0] > bar or totals[0] > _beyond_chance(totals[1:])
     return Evidence(
-        strength, inflation, order, np.sort(by_chance), n_shuffles, bar, bool(stands_out)
+        strength,
+        inflation,
+        order,
+        np.sort(by_chance),
+        n_shuffles,
+        n_contrasts,
+        bar,
+        bool(stands_out),
     )

@@ -6,7 +6,7 @@ several sizes in doubt, their middle is taken.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,7 +30,7 @@ class Curve:
         return np.asarray(self.scores.mean(axis=0) - GAIN_PER_DOUBLING * np.log2(self.sizes))
 
     @cached_property
-    def _noise(self) -> float:
+    def noise(self) -> float:
         """The standard error of a size's score against those beside it, near the best size."""
         best = int(self.worth.argmax())
         near = self.scores[:, max(best - 3, 0) : best + 4]
@@ -38,7 +38,7 @@ class Curve:
         return float(np.sqrt(variance / max(len(near) / self.n_rounds - 1, 1))) + 1e-4
 
     def _believed(self, values: NDArray[np.float64]) -> float:
-        belief = np.exp((self.worth - self.worth.max()) / (DOUBT * self._noise))
+        belief = np.exp((self.worth - self.worth.max()) / (DOUBT * self.noise))
         return float((belief * values).sum() / belief.sum())
 
     @property
@@ -49,13 +49,18 @@ class Curve:
     def size(self) -> int:
         return round(2 ** self._believed(np.log2(self.sizes)))
 
-    def gains_beyond(self, size: int) -> bool:
-        """Whether some larger panel clearly beats all up to this size."""
-        small = self.worth[: np.searchsorted(self.sizes, size) + 1]
-        return bool(self.worth.max() > small.max() + CLEAR * self._noise)
-
 
 def telling(curves: list[Curve]) -> list[Curve]:
     """Those of the models that explain at least half as much as the best one."""
     best = max(curve.promise for curve in curves)
     return [curve for curve in curves if curve.promise >= min(best / 2, best)]
+
+
+def gains_beyond(curves: list[Curve], size: int) -> bool:
+    """Whether, on average, much larger panels clearly beat those of about this size.
+
+    Each fold ranks on fewer rows, and so needs a few more columns to hold the same ones.
+    """
+    mean = replace(curves[0], scores=np.mean([curve.scores for curve in curves], axis=0))
+    small = mean.worth[: np.searchsorted(mean.sizes, size) + 2]
+    return bool(mean.worth.max() > small.max() + CLEAR * mean.noise)

@@ -16,7 +16,7 @@ from pyhyperopt._search.binary import ALWAYS, Binary
 from pyhyperopt.fs.judges.base import Judge, Mask, Model, Traits
 from pyhyperopt.fs.judges.registry import stand_in
 from pyhyperopt.fs.screening.rankings import Ranker, Ranking
-from pyhyperopt.fs.screening.size import Curve, telling
+from pyhyperopt.fs.screening.size import Curve, gains_beyond, telling
 from pyhyperopt.fs.screening.survey import Survey
 from pyhyperopt.fs.screening.whole_numbers import Indices, descending
 
@@ -25,7 +25,7 @@ FOLDS, ROWS_HELD_OUT, MOST_ROUNDS = 5, 600, 3  # small tables are split again, f
 STEP = 1.3  # from one size to the next
 LONGEST_FLAT = 64  # columns or groups; longer panels are tried only while they gain
 NARROW = 20  # up to this many columns or groups, all are searched
-POOL_WIDTH = 2.0  # in panels
+POOL_WIDTH = 1.5  # in panels
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ class Screening:
         passed[self._survey.passed()] = passed[together] = True
         passed, depth = limits.whole_units(passed), round(POOL_WIDTH * size)
         n_passed = int(passed.sum())
-        if n_passed > n_kept and not any(curve.gains_beyond(n_passed) for curve in best):
+        if n_passed > n_kept and not gains_beyond(best, n_passed):
             orders = [_led_by(passed, order) for order in orders]
             size, depth = min(size, n_passed), min(depth, n_passed)
 

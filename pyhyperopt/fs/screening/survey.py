@@ -55,11 +55,6 @@ class Survey:
         copies = np.flatnonzero(filters.repeats_earlier(self._columns[places[:MOST_COMPARED]]))
         places = np.delete(places, copies)
         alone = places[: self._evidence.count_passed(self._strength[places])]
-        # One that barely passes must also follow what the stronger ones leave, if only a little.
-        residual = self._beside.residual
-        left = np.square(filters.correlations(residual, self._columns[alone])).mean(axis=0)
-        adds = left * len(self._sample) / self._inflation[alone] > 1 + 3 / np.sqrt(len(residual))
-        alone = alone[adds | (self._strength[alone] > self._evidence.bar)]
         return first_mentions(self._features[np.append(self._beside.order, alone)])
 
     def together(self, promising: Indices) -> Indices:

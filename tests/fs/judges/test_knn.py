@@ -322,7 +322,9 @@ def test_sparse_columns_are_filled_and_scaled_as_dense_ones(scale):
     from pyhyperopt._data.target import Target
 
     def scaled(X, rows):
-        return scaled_matrix(Sample(Table(X), rows, Target(np.zeros(len(rows))), None, n_fit=200), scale)
+        return scaled_matrix(
+            Sample(Table(X), rows, Target(np.zeros(len(rows))), None, n_fit=200), scale
+        )
 
     rng = np.random.default_rng(0)
     X = rng.standard_cauchy((300, 60)) * (rng.random((300, 60)) < np.geomspace(0.001, 1, 60))
