@@ -48,10 +48,11 @@ class NativeJudge:
         )
         if self.encoded.fault and not model.lenient:
             raise ValueError(self.encoded.fault)
+        self._latest: tuple[bytes, list[NDArray[np.float64]]] = b"", []
         self._idle: list[tuple[Any, list[Any]]] = []  # each caller takes one, so threads can share
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_idle": []}
+        return self.__dict__ | {"_idle": [], "_latest": (b"", [])}
 
     def _scorer(self, target: Target, n_threads: int) -> Any:
         """An objective of the C library that can also predict."""
@@ -140,7 +141,10 @@ class NativeJudge:
             return [self._answer(each, mask) for each in scorers]
 
     def predict(self, mask: Mask, method: str = "predict") -> NDArray[Any]:
-        return answered(self.sample.target, self.answers(mask), method)
+        key, answers = self._latest  # labels and chances of one subset are often both wanted
+        if key != mask.tobytes():
+            self._latest = _, answers = mask.tobytes(), self.answers(mask)
+        return answered(self.sample.target, answers, method)
 
     @property
     def methods(self) -> tuple[str, ...]:
