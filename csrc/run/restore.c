@@ -21,10 +21,11 @@ ho_status ho_restorer_setup(ho_run *run)
     ho_restorer *r = &run->restorer;
     ho_search *search = &run->search;
     const size_t n_ends = run->rows.n_ends;
-    r->on = n_ends && !search->algorithm->reads_rows && !run->noise.on &&
+    for (size_t e = 0; e < n_ends; e++) r->has_equality |= run->rows.ends[e].tolerance > 0;
+    /* Noise may spoil the slopes, but an equality is seldom met without them. */
+    r->on = n_ends && !search->algorithm->reads_rows && (r->has_equality || !run->noise.on) &&
             ho_product(n_ends, search->width) <= MOST_SLOPES && has_a_real_variable(&run->domain);
     if (!r->on) return HO_OK;
-    for (size_t e = 0; e < n_ends; e++) r->has_equality |= run->rows.ends[e].tolerance > 0;
     r->due_at = SEARCH_EVALS_PER_OWN * (search->width + 2);
     r->value = INFINITY;
     r->x = ho_take_points(search, 1);

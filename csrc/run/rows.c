@@ -78,11 +78,11 @@ ho_standing ho_weigh(ho_run *run, const double *row, size_t size, size_t at)
     const ho_rows *rows = &run->rows;
     double *objectives = ho_objectives_at(rows, at), *constraints = ho_constraints_at(rows, at);
     ho_standing standing = {.value = ho_domain_value(&run->domain, row[0], size)};
-    objectives[0] = number(standing.value);
-    for (size_t k = 1; k < rows->n_objectives; k++) {
-        objectives[k] = number(rows->signs[k] * row[k]);
+    for (size_t k = 1; k < rows->n_objectives; k++)
         if (isnan(row[k])) standing.value = NAN;
-    }
+    objectives[0] = number(standing.value);
+    for (size_t k = 1; k < rows->n_objectives; k++) /* a point that failed in one is good in none */
+        objectives[k] = isnan(standing.value) ? INFINITY : rows->signs[k] * row[k];
     for (size_t e = 0; e < rows->n_ends; e++) {
         constraints[e] = beyond(rows, &rows->ends[e], row) - rows->ends[e].tolerance;
         if (constraints[e] > standing.excess) standing.excess = constraints[e];

@@ -37,7 +37,8 @@ static void draw_bits(ho_subsets *s, const double *restrict position)
 static size_t size_of_choice(const ho_subsets *s)
 {
     size_t size = s->n_always;
-    for (size_t u = 0; u < s->n_units; u++) size += s->chosen[u] ? s->weight[u] : 0;
+    for (size_t u = 0; u < s->n_units; u++) /* a branch would be a coin toss */
+        size += s->weight[u] & (0 - (size_t)(s->chosen[u] != 0));
     return size;
 }
 

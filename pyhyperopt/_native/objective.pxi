@@ -76,7 +76,8 @@ cdef double as_number(value) except? -1:
             return value
         except TypeError:
             pass
-    raise TypeError(f"The objective must return one real number, but returned {value!r:.80}.")
+    hint = " For more, use n_constraints or pareto." * isinstance(value, (tuple, list, cnp.ndarray))
+    raise TypeError(f"The objective must return one real number, but returned {value!r:.80}.{hint}")
 
 
 cdef Py_ssize_t copy_plain(given, double *out, Py_ssize_t room, int depth) except -2:

@@ -62,6 +62,11 @@ class Constraint:
         if self.size and (plain := core.plain_rows(answer, 1, self.size)) is not None:
             return plain.ravel()
         values = as_numbers(answer, self.name).ravel()
+        if np.asarray(answer).dtype == bool and np.any((self.ends[0] <= 0) & (self.ends[1] >= 1)):
+            raise TypeError(
+                f"{self.name} gave {answer!r:.80}, but both True and False lie between its ends. "
+                "Return how far the point is from the limit, as in x[0] - 3 for x[0] >= 3."
+            )
         if self.size is None:
             self.size = len(values)
         if len(values) != self.size:
@@ -171,6 +176,8 @@ class Rows:
             row = np.concatenate([as_numbers(each, source).ravel() for each in answer])
         else:
             row = as_numbers(answer, source)
+        if row.size == 1 and not np.isfinite(row).any():  # a failed run has no other values
+            row = np.append(row, np.full(self.n_own - 1, np.nan))
         if row.size != self.n_own:
             raise self._refusal(source, "", row.shape)
         return row.ravel()
@@ -178,8 +185,7 @@ class Rows:
     def own_rows(self, given: Any, count: int, source: str) -> Floats:
         if (plain := core.plain_rows(given, count, self.n_own)) is not None:
             return plain
-        listed = self.n_own > 1 and isinstance(given, list | tuple) and len(given) == count
-        if listed and not any(map(np.isscalar, given)):
+        if self.n_own > 1 and isinstance(given, list | tuple) and len(given) == count:
             return np.array([self.own_row(each, source) for each in given])
         rows = as_numbers(given, source)
         if rows.size != count * self.n_own or not (

@@ -63,12 +63,12 @@ class Domain(Searchable):
 
 
 def _may_be_two_corners(bounds: Any, pairs: NDArray[np.float64]) -> bool:
-    """Whether what reads as a fixed variable is likelier to be (lower, upper)."""
+    """Whether what reads as a fixed or reversed variable is likelier to be (lower, upper)."""
     if pairs.shape != (2, 2):
         return False
     (a, b), (c, d) = pairs.tolist()
     as_documented = isinstance(bounds, list) and all(isinstance(each, tuple) for each in bounds)
-    return a < c and b < d and (all if as_documented else any)([a == b, c == d])
+    return a < c and b < d and (a == b and c == d if as_documented else a >= b or c >= d)
 
 
 class Box(Domain):

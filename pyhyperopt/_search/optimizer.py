@@ -156,8 +156,8 @@ class Optimizer:
             config["tolerance"] = float(constraint_tol)
         if self._n_objectives > 1:
             config["n_objectives"] = self._n_objectives
-            if noisy or target is not None:
-                raise ValueError("Several objectives take neither target nor noisy. Drop it.")
+            if noisy or asynchronous or target is not None:
+                raise ValueError("Several objectives take no target, noisy or asynchronous.")
         if x0 is not None and len(config["starts"]) > (max_evals or math.inf):
             raise ValueError(
                 f"x0 has {len(config['starts'])} points, but max_evals={max_evals}. "
@@ -202,7 +202,19 @@ class Optimizer:
 
     @property
     def done(self) -> bool:
-        """Whether the search has stopped."""
+        """Whether the search has stopped.
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> optimizer = ph.Optimizer([(-5, 5)], max_evals=1)
+        >>> optimizer.done, optimizer.run(sum).nfev, optimizer.done
+        (False, 1, True)
+        """
         return self._driver.done
 
     def ask(self, n: int | None = None) -> Any:

@@ -165,8 +165,11 @@ class Front:
             shortfalls = self._shortfalls()
             ax.plot(shortfalls.T, color="C0", linewidth=0.6, alpha=max(0.08, len(self) ** -0.4))
             ax.plot(shortfalls[chosen], color="C1", linewidth=2, label="balanced")
-            ends = zip(labels, self.fun.min(axis=0), self.fun.max(axis=0), strict=True)
-            ax.set_xticks(range(len(labels)), ["{}\n{:.3g} to {:.3g}".format(*row) for row in ends])
+            ends = self.fun[[shortfalls.argmin(0), shortfalls.argmax(0)], range(len(labels))]
+            best, worst = np.where(abs(ends) < 1e-3 * abs(ends).max(0), 0, ends)  # shorter labels
+            below = [f"{value:.3g}\n{label}" for value, label in zip(best, labels, strict=True)]
+            ax.set_xticks(range(len(labels)), below)
+            ax.secondary_xaxis("top").set_xticks(ax.get_xticks(), [f"{x:.3g}" for x in worst])
             ax.set_yticks([0, 1], ["best", "worst"])
         ax.legend()
         return ax

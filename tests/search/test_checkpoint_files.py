@@ -96,3 +96,49 @@ def test_a_later_format_asks_for_an_upgrade(path):
     path.write_bytes(with_checksum(json.dumps(json.loads(HEADER[9:]) | {"version": 99}).encode()))
     with pytest.raises(ph.CheckpointError, match=r"version 99.*Upgrade"):
         ph.read_checkpoint(path)
+
+
+# Written by release 0.2.0: `streamed`, stopped after 2 iterations. Never rewrite it.
+SECOND_FORMAT = Path(__file__).parents[1] / "fixtures" / "checkpoint-v2.txt"
+
+
+def cost(p):
+    return abs(p["x"] - 1) + p["k"] + p["order"][0] + p["mask"].sum(), 10 - p["k"]
+
+
+def streamed(**arguments):
+    """Every kind of variable, constraint and journal entry."""
+    space = {"x": (-5, 5), "k": ph.Integer(0, 30, step=3), "c": ph.Choice(["a", "b"])}
+    space |= {"order": ph.Permutation(3), "mask": ph.Binary(2, min_features=0)}
+    limits = {"n_constraints": 1, "constraints": {"type": "ineq", "fun": lambda p: [p["x"], 1]}}
+    arguments |= {"n_agents": 7, "max_evals": 100, "noisy": True, "asynchronous": True, "seed": 3}
+    optimizer = ph.Optimizer(space, "Random", **limits, **arguments)
+    if not optimizer.result().nfev:
+        earlier = {"x": 4, "k": 30, "c": "a", "order": np.arange(3), "mask": np.ones(2, bool)}
+        optimizer.tell([cost(earlier)], [earlier])
+    return optimizer.run(cost)
+
+
+def test_the_second_format_opens_and_resumes(path, tmp_path):
+    path.write_bytes(SECOND_FORMAT.read_bytes())
+    stored = ph.read_checkpoint(path)
+    assert (stored.nit, stored.seed, stored.stderr, stored.maxcv) == (2, 3, 0, 0)
+    assert (stored.fun, *stored.constr) == (*cost(stored.x), stored.x["x"], 1)
+    assert streamed(checkpoint=tmp_path / "new", callback=lambda r: r.nit == 2).fun == stored.fun
+    resumed, expected = streamed(checkpoint=path), streamed(checkpoint=tmp_path / "new")
+    assert (resumed.nfev, resumed.fun) == (100, expected.fun)
+    assert resumed.history.tolist() == expected.history.tolist()
+
+
+def test_a_first_format_file_of_auto_goes_on_from_its_best_point_and_says_so(path):
+    # Written by release 0.1.0: this call, stopped by its callback after 5 iterations.
+    path.write_bytes(SECOND_FORMAT.with_name("checkpoint-auto-v1.txt").read_bytes())
+    stored, calls = ph.read_checkpoint(path), []
+    same = {"bounds": [(-5, 5)] * 2, "max_evals": 100, "checkpoint": path}
+    ph.optimize(lambda x: calls.append(x) or bowl(x), callback=lambda r: True, **same)
+    assert calls[0].tolist() == stored.x.tolist()
+    result = ph.optimize(lambda x: calls.append(x) or bowl(x), **same)
+    assert 0 < len(calls) - (100 - stored.nfev) <= 3  # these check the objective
+    assert (result.nfev, result.fun < stored.fun) == (100, True)
+    assert "went on from the stored best point" in result.message
+    assert ph.read_checkpoint(path).message == result.message

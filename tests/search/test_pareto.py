@@ -90,8 +90,11 @@ def test_without_a_feasible_point_it_fails_with_the_least_violation(algo):
 
 @both
 def test_failed_points_are_left_out(algo):
-    front = ph.pareto(lambda x: [-9, np.nan] if x[0] > 1 else arc(x), BOX, algo, max_evals=1000)
+    same = {"max_evals": 1000, "seed": 0}
+    front = ph.pareto(lambda x: [-9, np.nan] if x[0] > 1 else arc(x), BOX, algo, **same)
+    alike = ph.pareto(lambda x: np.nan if x[0] > 1 else arc(x), BOX, algo, **same)
     assert len(front) > 5
+    assert front.fun.tolist() == alike.fun.tolist()
     assert front.x[:, 0].max() <= 1
     nothing = ph.pareto(lambda x: [x[0], np.nan], BOX, algo, max_evals=300)
     assert (nothing.success, nothing.fun.shape, len(nothing.to_frame())) == (False, (0, 2), 0)
@@ -138,6 +141,9 @@ def test_the_plot_shows_every_point(m):
     ax = front.plot(names=["$a", "b", "c"][:m])
     ax.figure.canvas.draw()
     assert len(front) == (len(ax.collections[0].get_offsets()) if m == 2 else len(ax.lines) - 1)
+    if m > 2:
+        best, name = ax.get_xticklabels()[1].get_text().split()
+        assert (float(best), name) == (pytest.approx(front.fun[:, 1].min(), abs=0.01), "b")
 
 
 @pytest.mark.parametrize(
