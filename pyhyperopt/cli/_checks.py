@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from argparse import Namespace
 from typing import Any
@@ -9,6 +10,11 @@ from typing import Any
 from pyhyperopt._util.formats import FORMATS
 from pyhyperopt.cli._parser import NAMES
 from pyhyperopt.cli._paths import input_files, output_paths
+
+COUNTS = ("n_neighbors", "min_features", "max_features", "n_agents", "max_evals", "runs", "repeats")
+NOT_NEGATIVE = ("max_iter", "max_time", "max_cost", "header_row", "seed")
+SHARES = ("penalty", "test_size")
+OF_FILES = {"format": tuple(FORMATS), "decimal": (".", ","), "date_order": ("dmy", "mdy")}
 
 
 def algorithms(arguments: Namespace) -> list[str]:
@@ -29,7 +35,20 @@ def function(given: str) -> Any:
     return make(int(dimensions))
 
 
+def _check_sources(arguments: Namespace) -> None:
+    if arguments.command == "compare":
+        if not (arguments.files or arguments.function):
+            raise ValueError("Give a FILE, or a test function, as in --function rastrigin:10.")
+    elif arguments.file is None and arguments.target is not None:
+        raise ValueError("--target needs a file: pyhyperopt select FILE --target COLUMN")
+    elif arguments.file is not None and arguments.example:
+        raise ValueError("Give a FILE or --example, not both.")
+    if arguments.max_cost is not None and not (arguments.cost or arguments.costs):
+        raise ValueError("--max-cost needs --cost COLUMN=AMOUNT or --costs FILE.")
+
+
 def check(arguments: Namespace) -> None:
+    _check_sources(arguments)
     for path in input_files(arguments):
         os.stat(os.path.expanduser(path))
     output_paths(arguments)
@@ -37,9 +56,15 @@ def check(arguments: Namespace) -> None:
     from pyhyperopt._search.registry import resolve
     from pyhyperopt._util import checks
 
-    for flag, names in (NAMES | {"format": tuple(FORMATS)}).items():
-        if (name := getattr(arguments, flag, None)) is not None:
-            checks.one_of(flag, name, names)
+    for flag, value in vars(arguments).items():
+        if value is None:
+            continue
+        if names := NAMES.get(flag) or OF_FILES.get(flag):
+            checks.one_of(flag, value, names)
+        elif flag in COUNTS:
+            checks.whole(flag, value)
+        elif flag in NOT_NEGATIVE + SHARES:
+            checks.real(flag, value, 0, 1 if flag in SHARES else math.inf)
     for name in algorithms(arguments):
         resolve(name)
     for given in getattr(arguments, "function", None) or ():

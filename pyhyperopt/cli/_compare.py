@@ -30,8 +30,6 @@ def _problems(arguments: Namespace) -> dict[str, Any]:
             own["costs"] = [own["costs"].get(column, 0) for column in data.columns]
         settings = {key: value for key, value in own.items() if value is not None}
         problems[name] = (data.X, data.y, data.groups, settings)
-    if not problems:
-        raise ValueError("Give a FILE, or a test function, as in --function rastrigin:10.")
     return problems
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from pyhyperopt._util.formats import FORMATS
@@ -24,22 +23,13 @@ def input_files(arguments: Namespace) -> list[str]:
 
 
 def output_paths(arguments: Namespace) -> dict[str, Path]:
+    """The given paths by flag. Only "output" may be a table. A study's folder will be made."""
     outputs = {flag: getattr(arguments, flag, None) for flag in ("output", "report", "json")}
     if outputs["json"] == "-":
         del outputs["json"]
-    study = getattr(arguments, "out", None)
-    return check_outputs(outputs, input_files(arguments), TABLES[arguments.command], study)
-
-
-def check_outputs(
-    outputs: dict[str, str | None],
-    inputs: Iterable[str],
-    table_endings: Collection[str],
-    study: str | None = None,
-) -> dict[str, Path]:
-    """The given paths by flag. Only "output" may be a table. The `study` folder will be made."""
+    study, table_endings = getattr(arguments, "out", None), TABLES[arguments.command]
     paths = {flag: Path(path).expanduser() for flag, path in outputs.items() if path is not None}
-    taken = [("the input", Path(path).expanduser()) for path in inputs]
+    taken = [("the input", Path(path).expanduser()) for path in input_files(arguments)]
     folder = None if study is None else Path(os.path.realpath(Path(study).expanduser()))
     if folder is not None:
         taken += [("the saved study", folder / name) for name in ("study.json", "runs.jsonl")]

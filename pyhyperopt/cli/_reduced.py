@@ -17,9 +17,7 @@ from pyhyperopt._io.readers import Dataset
 from pyhyperopt._io.readers.cells import amount, is_number
 from pyhyperopt._report.tables import inert
 from pyhyperopt._util.marks import GAP_AMONG_NUMBERS
-from pyhyperopt.cli._paths import TABLES
 
-ENDINGS = TABLES["select"]
 SHEET_ROWS, SHEET_COLUMNS, EXACT_DIGITS = 1_048_575, 16_384, 15
 CODE = re.compile(rf"0\d+|\+[\d ]+|\d{{{EXACT_DIGITS + 1},}}")  # a number would lose part of it
 
