@@ -11,8 +11,8 @@ from pyhyperopt._util.formats import FORMATS
 from pyhyperopt.cli._parser import NAMES
 from pyhyperopt.cli._paths import input_files, output_paths
 
-COUNTS = ("n_neighbors", "min_features", "max_features", "n_agents", "max_evals", "runs", "repeats")
-NOT_NEGATIVE = ("max_iter", "max_time", "max_cost", "header_row", "seed")
+COUNTS = ("n_neighbors", "min_features", "max_features", "n_agents", "max_evals", "max_iter")
+NOT_NEGATIVE = ("max_time", "max_cost", "header_row", "seed")
 SHARES = ("penalty", "test_size")
 OF_FILES = {"format": tuple(FORMATS), "decimal": (".", ","), "date_order": ("dmy", "mdy")}
 
@@ -61,7 +61,7 @@ def check(arguments: Namespace) -> None:
             continue
         if names := NAMES.get(flag) or OF_FILES.get(flag):
             checks.one_of(flag, value, names)
-        elif flag in COUNTS:
+        elif flag in (*COUNTS, "runs", "repeats"):
             checks.whole(flag, value)
         elif flag in NOT_NEGATIVE + SHARES:
             checks.real(flag, value, 0, 1 if flag in SHARES else math.inf)

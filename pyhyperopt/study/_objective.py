@@ -48,8 +48,8 @@ class Objective:
     Attributes
     ----------
     bounds : ndarray of shape (n, 2)
-    max_evals, nfev : int
-        The budget, and how much of it is spent.
+    max_evals : int
+        The budget.
 
     Examples
     --------
@@ -73,6 +73,21 @@ class Objective:
 
     @property
     def nfev(self) -> int:
+        """How much of the budget is spent.
+
+        Returns
+        -------
+        int
+
+        Examples
+        --------
+        >>> import pyhyperopt as ph
+        >>> def corners(objective):
+        ...     objective(objective.bounds.T)
+        ...     print(objective.nfev)
+        >>> study = ph.study.compare([corners], [(sum, [(0, 4)] * 2)], runs=1)
+        2
+        """
         return self._search._run.nfev
 
     def _positions(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
