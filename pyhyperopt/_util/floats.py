@@ -22,7 +22,7 @@ def centres(columns: NDArray[Any]) -> NDArray[np.float64]:
 def magnitude(centred: NDArray[np.float64]) -> float:
     """The largest, short of a fill value such as 1e37, beside which all others would vanish."""
     sizes = np.abs(centred)
-    usual = float(np.median(sizes[:, :: max(1, sizes.shape[1] // 1001)], axis=1).max())
+    usual = float(np.median(sizes[:, :: max(1, sizes.shape[1] // 31)], axis=1).max())
     return min(float(sizes.max()), 2.0**30 * usual or np.inf)
 
 

@@ -17,7 +17,7 @@ from pyhyperopt.fs.judges.base import Judge, Mask, Model
 from pyhyperopt.fs.screening.size import GAIN_PER_DOUBLING
 from pyhyperopt.fs.screening.start import Start
 
-MOST_FITS = 100  # of a costly judge, unless the caller names an algorithm or a budget
+MOST_FITS = 50  # of a costly judge, unless the caller names an algorithm or a budget
 ROWS_AT_FULL_BUDGET, FEWEST_EVALS = (1000, 2000), 40
 AGENTS_PER_ROOT, FEWEST_AGENTS = 0.67, 5  # of the evaluations; 2,000 have 30
 

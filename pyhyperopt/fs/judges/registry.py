@@ -158,6 +158,8 @@ def helper_model(name: str, sample: Sample, model: Model) -> Model:
 def stand_in(sample: Sample, model: Model, name: str) -> NativeJudge:
     """A quick judge of the rows as they are ordered."""
     like, target = replace(helper_model(name, sample, model), seed=None), sample.target
+    if name != model.estimator and target.task == "classification":  # one unit for all families
+        like = replace(like, scoring=EXPLAINED)
     two_classes = all(np.size(each.classes) == 2 for each in target.parts)
     if two_classes and like.scoring == EXPLAINED:  # a rank does not suffer from overconfidence
         like = replace(like, scoring="roc_auc")

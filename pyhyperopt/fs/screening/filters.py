@@ -17,7 +17,6 @@ from pyhyperopt.fs.screening.whole_numbers import (
 
 GREEDY_STEPS = 60
 LEAST_NEW_VARIANCE = 0.005  # below this share, rounding decides what a column adds
-COPY_CORRELATION = 0.9995
 
 
 def correlations(columns: Whole, others: Whole) -> NDArray[np.float64]:
@@ -72,6 +71,8 @@ def least_redundant(columns: Whole, strength: NDArray[np.float64]) -> Indices:
 
 
 def repeats_earlier(columns: Whole) -> NDArray[np.bool_]:
-    """Whether each column is all but a copy of one before it."""
-    alike = np.abs(correlations(columns, columns)) > COPY_CORRELATION
+    """Whether each column is a copy of one before it, in any unit."""
+    products = np.abs(columns @ columns.T).astype(np.float64)
+    squares = np.diag(products)
+    alike = squares[:, None] + squares - 2 * products < columns.shape[1] / 10  # rounding aside
     return np.asarray(np.tril(alike, -1).any(axis=1))

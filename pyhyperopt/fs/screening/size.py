@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 GAIN_PER_DOUBLING = 0.004  # of R2, or of a score with the same range
 DOUBT = 1.5  # standard errors, within which a size is about as likely as the best
-CLEAR = 3  # standard errors, beyond which a gain is no chance
+CLEAR = 4  # standard errors, beyond which a gain is no chance
 
 
 @dataclass(frozen=True)

@@ -64,8 +64,13 @@ def _folds(sample: Sample, seed: int) -> tuple[list[Fold], int]:
 
 
 def _explained(judge: Judge, masks: Mask) -> NDArray[np.float64]:
-    scores = judge.score(masks)
-    return np.asarray(2 * scores - 1 if judge.model.scoring == "roc_auc" else scores)
+    """The judge's scores, stretched to about the range of R2."""
+    scores, majority = np.asarray(judge.score(masks)), judge.sample.target.majority
+    if judge.model.scoring == "roc_auc":
+        return 2 * scores - 1
+    if judge.model.scoring in ("neighbors", "accuracy") and majority is not None:
+        return 1 - (1 - scores) / min(1, 2 * (1 - majority))  # a rare class keeps errors few
+    return scores
 
 
 class Screening:
