@@ -66,7 +66,7 @@ def _read(contents: Contents, used: list[str], labelled: set[Any], request: Requ
     if names := [name for name in used if name in labelled]:
         for name, column in contents.as_written(names).items():
             read[name] = cells.labels(column, request, as_given=name in request.categorical)
-    for name, column in table.loc[:, list(map(pd.api.types.is_string_dtype, table.dtypes))].items():
+    for name, column in table.select_dtypes(["object", "string"]).items():
         read[name] = read[name] if name in read else cells.read(column, contents, request)
     table = pd.concat([table.drop(columns=list(read)), pd.DataFrame(read, table.index)], axis=1)
     numbers = pd.to_numeric([mark.replace(",", ".") for mark in request.missing], errors="coerce")

@@ -170,5 +170,6 @@ def named(header: list[str], body: pd.DataFrame, written: Any, request: Request)
         places = [place_of[name] for name in wanted]
         return written(places or None).loc[body.index, places].set_axis(wanted, axis=1)
 
-    body = body.astype(dict.fromkeys(body.select_dtypes(bool), object))  # ticks are labels
+    if ticks := list(body.select_dtypes(bool)):  # they are labels
+        body = body.astype(dict.fromkeys(ticks, object))
     return Contents(body[list(used)].set_axis(place_of, axis=1), aside=aside, written=as_written)
