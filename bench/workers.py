@@ -1,6 +1,6 @@
 """How busy are workers on jobs of uneven length, and what does not waiting cost each evaluation?
 
-    python bench/workers.py [--workers 8] [--job 0.1] [--jobs 320] [--seeds 5] [--only busy|loss]
+    python bench/workers.py [--workers 8] [--job 0.1] [--jobs 320] [--seeds 3] [--only busy|loss]
 
 Jobs sleep for a log-normal time with sigma 1, so few cores will do. Workers are busy for the share
 of the time between the first job's start and the last job's start that they spend in jobs. The
@@ -99,7 +99,7 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=8)
     parser.add_argument("--job", type=float, default=0.1, help="mean seconds")
     parser.add_argument("--jobs", type=int, default=320)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--only", choices=("busy", "loss"))
     args = parser.parse_args()
     if args.only != "loss":
