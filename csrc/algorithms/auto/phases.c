@@ -223,10 +223,12 @@ static void start(ho_search *search, void *state)
     }
 }
 
+static bool is_evolving(const phases *s) { return s->phase == EVOLVE || s->phase == REHEAT; }
+
 static size_t ask(ho_search *search, void *state)
 {
     phases *s = state;
-    if (s->phase == EVOLVE || s->phase == REHEAT) return ho_cma_ask(search, &s->cma);
+    if (is_evolving(s)) return ho_cma_ask(search, &s->cma);
     if (s->phase == SCAN) return ho_scan_ask(search, &s->scan);
     if (s->phase == TREND) return ho_trend_ask(search, &s->trend);
     if (s->phase != MODEL) return ho_descent_ask(search, &s->descent);
@@ -237,8 +239,7 @@ static size_t ask(ho_search *search, void *state)
 
 static bool tell_phase(ho_search *search, phases *s, const double *values)
 {
-    if (s->phase == EVOLVE || s->phase == REHEAT)
-        return ho_cma_tell(search, &s->cma, values, s->rival);
+    if (is_evolving(s)) return ho_cma_tell(search, &s->cma, values, s->rival);
     if (s->phase == SCAN) return ho_scan_tell(search, &s->scan, values);
     if (s->phase == TREND) return ho_trend_tell(search, &s->trend, values);
     if (s->phase != MODEL) return ho_descent_tell(search, &s->descent, values, s->rival);
@@ -260,6 +261,8 @@ static void propose(ho_search *search, void *state, double *x)
     phases *s = state;
     if (s->phase == MODEL)
         ho_region_propose_in(search, &s->region, x);
+    else if (is_evolving(s))
+        ho_cma_propose(search, &s->cma, x);
     else
         ho_relay_propose(search, &s->relay, x);
 }
@@ -267,12 +270,14 @@ static void propose(ho_search *search, void *state, double *x)
 static void learn(ho_search *search, void *state, const double *x, double value)
 {
     phases *s = state;
-    if (s->phase != MODEL) {
-        ho_relay_learn(search, &s->relay, x, value);
-        return;
+    if (s->phase == MODEL) {
+        ho_region_learn_in(search, &s->region, x, value);
+        if (ho_region_finished(&s->region)) end_phase(search, s, true);
+    } else if (is_evolving(s)) {
+        if (ho_cma_learn(search, &s->cma, x, value)) tell(search, s, s->cma.values);
+    } else if (!ho_relay_learn(search, &s->relay, x, value)) {
+        s->ends_at++; /* a phase does not pay for the points that fill its pauses */
     }
-    ho_region_learn_in(search, &s->region, x, value);
-    if (ho_region_finished(&s->region)) end_phase(search, s, true);
 }
 
 const ho_algorithm ho_auto_phases = {

@@ -84,7 +84,7 @@ static void fill_batch(ho_search *search, ho_relay *r, size_t i, double value)
     search->rng = view.rng;
 }
 
-void ho_relay_learn(ho_search *search, ho_relay *r, const double *x, double value)
+bool ho_relay_learn(ho_search *search, ho_relay *r, const double *x, double value)
 {
     if (!r->has_begun) begin(search, r);
     ho_cma *filler = &r->filler;
@@ -94,4 +94,5 @@ void ho_relay_learn(ho_search *search, ho_relay *r, const double *x, double valu
     else if (ho_cma_learn(search, filler, x, value) &&
              ho_cma_tell(search, filler, filler->values, search->best_value))
         ho_cma_begin(search, filler, NULL, HO_CMA_SIGMA, 2 * filler->lambda);
+    return place != HO_NONE;
 }

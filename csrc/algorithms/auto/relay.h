@@ -22,6 +22,7 @@ typedef struct {
 void ho_relay_setup(ho_search *search, ho_relay *relay, const ho_algorithm *method, void *state);
 void ho_relay_start(ho_relay *relay);
 void ho_relay_propose(ho_search *search, ho_relay *relay, double *x);
-void ho_relay_learn(ho_search *search, ho_relay *relay, const double *x, double value);
+/* True if the point was the method's own. */
+bool ho_relay_learn(ho_search *search, ho_relay *relay, const double *x, double value);
 
 #endif
