@@ -25,6 +25,7 @@ def rotated(function):
     [
         ("sphere", 10, 200),
         ("sphere", 1000, 10_000),
+        ("ellipsoid", 100, 3_000),
         ("rosenbrock", 10, 2_000),
         ("rastrigin", 1, 500),
         ("rastrigin", 30, 20_000),
@@ -78,6 +79,14 @@ def test_auto_moves_integers_on_a_small_budget():
 
     best = [ph.optimize(distance, space, max_evals=200, seed=seed).fun for seed in range(15)]
     assert np.median(best) < 0.5  # so every integer is right
+
+
+def test_a_wide_space_has_both_its_reals_and_its_integers_searched():
+    space = {f"x{i}": ph.Integer(-9, 9) if i % 2 else ph.Real(-9, 9) for i in range(80)}
+    result = ph.optimize(
+        lambda point: sum((v - 2) ** 2 for v in point.values()), space, max_evals=1900, seed=0
+    )
+    assert result.fun < 60  # random integers would leave 1,360
 
 
 def test_auto_is_not_misled_by_noise():

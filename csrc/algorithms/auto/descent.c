@@ -3,11 +3,16 @@
 enum { MEMORY = HO_DESCENT_MEMORY, MAX_ROUNDS = 6 };
 static const double REACHES[] = {0.35, 1, 2.5};
 #define FIRST_STEP 0.1
+#define MEMORY_OF_SCALES 0.8
+#define CLEAR_GAIN 0.3
 
 void ho_descent_setup(ho_search *search, ho_descent *d)
 {
     ho_slopes_setup(search, &d->slopes);
     d->direction = ho_take_points(search, 1);
+    d->moved = ho_take_points(search, 1);
+    d->changed = ho_take_points(search, 1);
+    d->scales = ho_take_points(search, 1);
     d->steps = ho_take_points(search, MEMORY);
     d->changes = ho_take_points(search, MEMORY);
 }
@@ -16,6 +21,7 @@ void ho_descent_begin(ho_search *search, ho_descent *d, const double *x)
 {
     ho_slopes_begin(search, &d->slopes, x);
     d->n_pairs = 0;
+    for (size_t j = 0; j < search->width; j++) d->moved[j] = d->changed[j] = 0;
     d->recent_gain = 0;
     d->is_stepping = d->has_moved = false;
 }
@@ -40,6 +46,32 @@ static bool is_blocked(const ho_search *search, const ho_descent *d, size_t j)
     return ho_room(search, &d->slopes, j, d->slopes.gradients[j] > 0 ? -1 : 1) <= 0;
 }
 
+static double own_scale(const ho_descent *d, size_t j) { return sqrt(d->moved[j] / d->changed[j]); }
+
+static void learn_scales(size_t n, ho_descent *d, const double *step, const double *change)
+{
+    const double length = ho_dot(step, step, n), along = ho_dot(step, change, n);
+    double own_along = 0, own_length = 0;
+    for (size_t j = 0; j < n; j++) {
+        const double foretold = d->changed[j] > 0 ? own_scale(d, j) * change[j] : 0;
+        own_along += foretold * step[j];
+        own_length += foretold * foretold;
+        d->moved[j] = MEMORY_OF_SCALES * d->moved[j] + step[j] * step[j] / length;
+        d->changed[j] = MEMORY_OF_SCALES * d->changed[j] + change[j] * change[j] / length;
+    }
+    /* The squared sines of the angles by which the two miss the step. */
+    const double miss = 1 - along * along / (length * ho_dot(change, change, n));
+    const double own_miss = 1 - own_along * own_along / (length * own_length);
+    const bool is_better = own_miss < CLEAR_GAIN * miss;
+    double widest = 0;
+    for (size_t j = 0; j < n; j++) {
+        d->scales[j] = !is_better ? 1 : d->changed[j] > 0 ? own_scale(d, j) : 0;
+        widest = fmax(widest, d->scales[j]);
+    }
+    for (size_t j = 0; j < n; j++)
+        if (d->scales[j] == 0) d->scales[j] = widest;
+}
+
 /* Completes the pair that the last move began, unless it shows no positive curvature. */
 static void learn_curvature(const ho_search *search, ho_descent *d)
 {
@@ -48,7 +80,9 @@ static void learn_curvature(const ho_search *search, ho_descent *d)
     for (size_t j = 0; j < search->width; j++)
         change[j] = step[j] == 0 ? 0 : d->slopes.gradients[j] - change[j];
     const double curvature = ho_dot(step, change, search->width);
-    if (curvature > 0) d->curvature[d->n_pairs++ % MEMORY] = curvature;
+    if (!(curvature > 0)) return;
+    d->curvature[d->n_pairs++ % MEMORY] = curvature;
+    learn_scales(search->width, d, step, change);
 }
 
 /* Nocedal's two loops. One row of the rings is kept free for the next pair. */
@@ -62,7 +96,9 @@ static void apply_inverse_hessian(const ho_search *search, ho_descent *d, double
         ho_add_scaled(q, -alpha[k % MEMORY], row(search, d->changes, k), n);
     }
     const double *newest = row(search, d->changes, last);
-    ho_scale(q, d->curvature[last % MEMORY] / ho_dot(newest, newest, n), n);
+    double scaled = 0;
+    for (size_t j = 0; j < n; j++) scaled += newest[j] * d->scales[j] * newest[j];
+    for (size_t j = 0; j < n; j++) q[j] *= d->scales[j] * (d->curvature[last % MEMORY] / scaled);
     for (size_t k = first; k <= last; k++) {
         const double beta = ho_dot(row(search, d->changes, k), q, n) / d->curvature[k % MEMORY];
         ho_add_scaled(q, alpha[k % MEMORY] - beta, row(search, d->steps, k), n);

@@ -15,6 +15,9 @@ typedef struct {
     double *steps, *changes; /* rings: the moves of x, and what they did to the gradient */
     double curvature[HO_DESCENT_MEMORY];
     size_t n_pairs;
+    /* Running sums of their squares. The root of the ratio is a guess at each variable's own
+     * inverse curvature, which is used while it foretells the pairs better than one for all. */
+    double *moved, *changed, *scales;
 
     double reach; /* of the line search, in directions */
     size_t n_rounds;

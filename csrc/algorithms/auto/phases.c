@@ -32,6 +32,7 @@
 
 #define SIGMA 0.1
 static const double REHEAT_SIGMAS[] = {0.025, 0.008, 0.002};
+enum { BUSY_SCAN_BATCH = 24 }; /* for workers that never wait, as each batch ends in a pause */
 enum { FIRST_GROWTH = 5, GROWTH = 2 };
 /* Evaluations per coordinate. */
 enum { SCARCE = 1000, AMPLE = 4000, LEAST_POLISH = 100, LONGEST_HOP = 50 };
@@ -259,6 +260,7 @@ static bool tell(ho_search *search, void *state, const double *values)
 static void propose(ho_search *search, void *state, double *x)
 {
     phases *s = state;
+    s->scan.batch = ho_min(BUSY_SCAN_BATCH, search->max_trials);
     if (s->phase == MODEL)
         ho_region_propose_in(search, &s->region, x);
     else if (is_evolving(s))

@@ -11,7 +11,7 @@ enum { MAX_POINTS = HO_SCAN_MAX_POINTS, BATCH = 8, PATIENCE = 4 /* lines per jum
 void ho_scan_setup(ho_search *search, ho_scan *scan)
 {
     scan->coordinates = ho_take(search->arena, search->width, sizeof(size_t));
-    search->max_trials = ho_max(search->max_trials, BATCH);
+    search->max_trials = ho_max(search->max_trials, scan->batch = BATCH);
 }
 
 static size_t coordinate(const ho_search *search, const ho_scan *scan)
@@ -42,7 +42,7 @@ void ho_scan_begin(ho_search *search, ho_scan *scan, size_t max_points)
 
 static size_t plan_grid(ho_search *search, ho_scan *scan, size_t room)
 {
-    const size_t count = ho_min(ho_min(room, search->max_trials), ho_max(BATCH, room / 6));
+    const size_t count = ho_min(ho_min(room, search->max_trials), ho_max(scan->batch, room / 6));
     for (size_t i = 0; i < count; i++) /* both ends, and jitter between them */
         scan->asked[i] = ((double)i + (i > 0 && i + 1 < count ? ho_signed(&search->rng) / 2 : 0)) /
                          (double)(count - 1);
@@ -78,7 +78,7 @@ static size_t plan_refinement(ho_scan *scan, size_t room)
     }
     for (size_t i = 1; i < n_gaps; i++) offer_vertex(scan, i, least, costs, offers);
     ho_argsort(costs, n_gaps, order);
-    const size_t count = ho_min(ho_min(BATCH, room), n_gaps);
+    const size_t count = ho_min(ho_min(scan->batch, room), n_gaps);
     for (size_t i = 0; i < count; i++) scan->asked[i] = offers[order[i]];
     return count;
 }

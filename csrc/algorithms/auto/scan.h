@@ -14,6 +14,7 @@ typedef struct {
     size_t n_jumps;
     double origin; /* where the best was on this line at first */
 
+    size_t batch; /* may be raised, up to search->max_trials */
     size_t n_points, max_points;
     double places[HO_SCAN_MAX_POINTS], values[HO_SCAN_MAX_POINTS]; /* along the side, from 0 to 1 */
     double asked[HO_SCAN_MAX_POINTS];

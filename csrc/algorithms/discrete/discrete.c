@@ -101,7 +101,8 @@ static double length_of_turn(const ho_search *search, const discrete_state *s)
     const double left = fmax(ho_evals_left(search), 1),
                  n_numbers = (double)(s->n_reals + s->n_integers);
     if (n_numbers == 0) return INFINITY;
-    if (s->phase != SWEEP) return fmin(s->turn_length, left);
+    const double fair = fmax(fmin(left, MODEL_EVALS), left / 3); /* so that each gets a turn */
+    if (s->phase != SWEEP) return fmin(s->turn_length, fair);
     const double usual = SWEEP_TURNS * s->turn_length * n_numbers / (double)search->width;
     const double but_a_polish = left - 2 * FIRST_TURN * (double)s->n_reals;
     return fmin(left < 3 * usual ? fmax(usual, but_a_polish) : usual, left);
