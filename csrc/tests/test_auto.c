@@ -1,6 +1,7 @@
 /* The linear algebra under auto, checked against the conditions that define each answer. */
 #include "algorithms/auto/polytope.h"
 #include "algorithms/auto/quadratic.h"
+#include "algorithms/auto/trend.h"
 #include "base/linear.h"
 #include "tests/check.h"
 
@@ -116,10 +117,42 @@ static void a_quadratic_is_recovered_from_enough_points(void)
     }
 }
 
+static void the_trend_of_a_quadratic_leads_to_its_least_point(void)
+{
+    for (size_t n = 1; n <= HO_TREND_MAX_WIDTH; n += 1 + n / 3) {
+        ho_arena arena = {0};
+        double *hessian = symmetric(n, (double)n), *least = normals(n), *gap = NEW(double, n);
+        double *lo = NEW(double, n), *hi = NEW(double, n);
+        for (size_t j = 0; j < n; j++) lo[j] = -9 - ho_uniform(&dice), hi[j] = 11;
+        ho_search search = {.arena = &arena, .width = n, .lo = lo, .hi = hi};
+        ho_trend trend;
+        describe("%zu variables", n);
+        search.rng = ho_rng_seeded(n, 0);
+        ho_trend_setup(&search, &trend);
+        search.trials = ho_take_points(&search, search.max_trials);
+        double *values = NEW(double, search.max_trials);
+        ho_trend_begin(&search, &trend, 1e4);
+        do {
+            search.n_trials = ho_trend_ask(&search, &trend);
+            for (size_t i = 0; i < search.n_trials; i++) {
+                ho_clip(&search, ho_trial(&search, i));
+                for (size_t j = 0; j < n; j++) gap[j] = ho_trial(&search, i)[j] - least[j];
+                values[i] = 7;
+                for (size_t j = 0; j < n; j++)
+                    values[i] += gap[j] * ho_dot(hessian + j * n, gap, n);
+            }
+        } while (!ho_trend_tell(&search, &trend, values));
+        CHECK(trend.sees_bowl && !ho_trend_resume(&search, &trend, 1e4));
+        for (size_t j = 0; j < n; j++) CLOSE(trend.centre[j], least[j], 1e-5);
+        ho_arena_free(&arena);
+    }
+}
+
 void auto_suite(void)
 {
     RUN(the_two_solves_invert_a_matrix);
     RUN(eigenvectors_are_orthonormal_and_only_scaled);
     RUN(the_nearest_point_meets_the_optimality_conditions);
     RUN(a_quadratic_is_recovered_from_enough_points);
+    RUN(the_trend_of_a_quadratic_leads_to_its_least_point);
 }

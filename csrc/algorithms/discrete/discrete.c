@@ -9,6 +9,7 @@
 #include "algorithms/discrete/discrete.h"
 
 #include "algorithms/auto/methods.h"
+#include "algorithms/auto/region.h"
 #include "algorithms/discrete/herd.h"
 #include "algorithms/discrete/kriging.h"
 #include "algorithms/discrete/part.h"
@@ -108,11 +109,22 @@ static double length_of_turn(const ho_search *search, const discrete_state *s)
     return fmin(left < 3 * usual ? fmax(usual, but_a_polish) : usual, left);
 }
 
+/* Without a quadratic model, the continuous default needs many evaluations to move an integer. */
+static bool can_sweep(const ho_search *search, const discrete_state *s)
+{
+    const size_t n_numbers = s->n_reals + s->n_integers;
+    return n_numbers <= HO_REGION_MAX_WIDTH ||
+           ho_evals_left(search) > FIRST_TURN * (double)n_numbers;
+}
+
 static void take_next_turn(ho_search *search, discrete_state *s)
 {
     s->can_model = false; /* not again after a restart */
     if (s->phase == SWEEP) s->turn_length *= GROWTH;
-    s->phase = s->phase == WALK ? SWEEP : s->phase != HOPS && s->n_reals > 0 ? HOPS : WALK;
+    if (s->phase != WALK)
+        s->phase = s->phase != HOPS && s->n_reals > 0 ? HOPS : WALK;
+    else if (can_sweep(search, s))
+        s->phase = SWEEP;
     s->ends_at = s->n_learnt + length_of_turn(search, s);
     if (s->phase == HOPS) hop(search, s, false);
     if (s->phase == SWEEP)
