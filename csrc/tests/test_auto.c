@@ -104,7 +104,8 @@ static void a_quadratic_is_recovered_from_enough_points(void)
             for (size_t j = 0; j < n; j++) x[j] = ho_signed(&dice);
             for (size_t j = 0; j < n; j++) gradient[j] = ho_dot(hessian + j * n, x, n);
             ho_quadratic_add(&q, x, 7 + ho_dot(gradient, x, n) / 2);
-            if (i > n) CHECK(ho_quadratic_fit(&q, 1));
+            /* Well inside the radius, where the prior on slopes has no say. */
+            if (i > n) CHECK(ho_quadratic_fit(&q, 10));
         }
         for (size_t k = 0; k < n; k++) {
             const double *axis = q.axes + k * n;

@@ -86,7 +86,7 @@ def test_a_wide_space_has_both_its_reals_and_its_integers_searched():
     result = ph.optimize(
         lambda point: sum((v - 2) ** 2 for v in point.values()), space, max_evals=1900, seed=0
     )
-    assert result.fun < 300  # the best of the first points leaves over 1,000 in its integers
+    assert result.fun < 150  # the best of the first points leaves over 1,000 in its integers
 
 
 def test_auto_is_not_misled_by_noise():
