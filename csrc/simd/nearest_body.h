@@ -29,25 +29,24 @@ HO_INLINE size_t depth_for(const ho_view *view, size_t k)
     return view->coding == HO_BITS ? k : k + 1 + (view->rounding && k > 1);
 }
 
-HO_INLINE vec vec_integer(int32_t x)
-{
-    float bits;
-    memcpy(&bits, &x, sizeof x);
-    return vec_splat(bits);
-}
-
 HO_INLINE vec key_of(vec distance, vec name)
 {
     return vec_add_integers(vec_clear_bits(distance, NAME_MASK), name);
 }
 
-/* Enters a tile of values, named from `name` on, among the keys from `at` to `end`. */
-HO_INLINE void enter_tile(const float *values, vec name, float *at, const float *end)
+HO_INLINE size_t name_of(const float *key)
 {
-    vec keys[TILE];
+    uint32_t bits;
+    memcpy(&bits, key, sizeof bits);
+    return bits & NAME_MASK;
+}
+
+/* Enters a tile of values, named from `name` on, among the keys from `at` to `end`. */
+HO_INLINE void enter_tile(vec keys[TILE], vec name, float *at, const float *end)
+{
     HO_UNROLL
     for (size_t i = 0; i < TILE; i++, name = vec_add_integers(name, vec_integer(1)))
-        keys[i] = key_of(vec_load(values + i * LANES), name);
+        keys[i] = key_of(keys[i], name);
     for (; at < end; at += LANES) {
         vec held = vec_load(at);
         HO_UNROLL
@@ -77,25 +76,26 @@ HO_INLINE void find_minimum(const float *values, size_t tile, float *minima)
 /* From the keys of the best tiles to those of their values. */
 static void open_tiles(const float *values, size_t n_tiles, float *best, size_t depth)
 {
-    enum { SIZE = (TILE + 1) * LANES }; /* each lane's own tile, and its first name */
-    float *restrict opened = best + depth * LANES;
-    for (size_t rank = 0; rank < n_tiles; rank++) {
+    float *tiles = memcpy(best + depth * LANES, best, n_tiles * LANES * sizeof *best);
+    clear_keys(best, depth);
+    for (size_t rank = 0; rank < n_tiles; rank++, tiles += LANES) {
+        vec own[TILE], name = vec_splat(0); /* each lane's own tile */
         HO_UNROLL
         for (size_t q = 0; q < LANES; q++) {
-            uint32_t name;
-            memcpy(&name, best + rank * LANES + q, sizeof name);
-            name = (name & NAME_MASK) * TILE;
-            const float *from = values + (size_t)name * LANES + q;
-            float *to = opened + rank * SIZE + q;
+            const flags lane = vec_equal(vec_load(LANE_NUMBERS), vec_splat((float)q));
+            const float *from = values + name_of(tiles + q) * TILE * LANES;
             HO_UNROLL
-            for (size_t i = 0; i < TILE; i++) memcpy(to + i * LANES, from + i * LANES, sizeof *to);
-            memcpy(to + TILE * LANES, &name, sizeof name);
+            for (size_t i = 0; i < TILE; i++) {
+                const vec all = vec_load(from + i * LANES);
+                own[i] = q ? vec_choose(lane, all, own[i]) : all;
+            }
         }
+        HO_UNROLL
+        for (size_t i = 0; i < TILE; i++)
+            name = vec_add_integers(name, vec_clear_bits(vec_load(tiles), ~NAME_MASK));
+        /* Each tile before it has a lesser key. */
+        enter_tile(own, name, best + rank * LANES, best + depth * LANES);
     }
-    clear_keys(best, depth);
-    for (size_t rank = 0; rank < n_tiles; rank++) /* each tile before it has a lesser key */
-        enter_tile(opened + rank * SIZE, vec_load(opened + rank * SIZE + TILE * LANES),
-                   best + rank * LANES, best + depth * LANES);
 }
 
 /* Of n values; `minima` is for those of their tiles, which the distances come with. */
@@ -106,9 +106,11 @@ static void find_least_keys(const ranking *r, float *values, size_t n, float *mi
     if (values != r->distances) clear_keys(values + n * LANES, n_tiles * TILE - n);
     if (n <= 64 + 5 * depth) { /* too few to repay opening tiles */
         clear_keys(best, depth);
-        for (size_t first = 0; first < n; first += TILE)
-            enter_tile(values + first * LANES, vec_integer((int32_t)first), best,
-                       best + depth * LANES);
+        for (size_t first = 0; first < n; first += TILE) {
+            vec tile[TILE];
+            HO_UNROLL for (size_t i = 0; i < TILE; i++) tile[i] = vec_load(values + (first + i) * LANES);
+            enter_tile(tile, vec_integer((int32_t)first), best, best + depth * LANES);
+        }
         return;
     }
     for (size_t tile = 0; values != r->distances && tile < n_tiles; tile++)
@@ -204,7 +206,7 @@ static void add_other_rows(const ranking *shared, vec listed)
 
 static size_t scratch_floats(size_t k)
 {
-    return BLOCK * (CHUNK + MINIMA) + (k + 2) * (TILE + 2) * LANES;
+    return BLOCK * (CHUNK + MINIMA) + (k + 2) * 2 * LANES;
 }
 
 /* Puts the distances of a chunk of rows, and the minima of its tiles, where `band` says. */
