@@ -62,6 +62,7 @@ HO_INLINE void sum_tile(const column_band *b, size_t row, size_t width, summand 
         EACH_SUM sum[r][v] = vec_load(sum_at(b->from, row + r, v));
     }
     for (; queries < end; queries += BLOCK, rows += TILE) {
+        HO_PREFETCH(rows + 768);
         EACH_SUM
         {
             if (r == 0) x[v] = vec_load(queries + v * LANES);
