@@ -245,6 +245,10 @@ def test_a_bad_arff_row_is_named(read, row):
         read(HEAD + f"1,2,u\n{row}\n", "t.arff")
 
 
+def test_arff_numbers_are_floats_as_saved_studies_know_them(read):
+    assert read(HEAD + "1,2,u\n", "t.arff").X.dtypes.tolist() == [float, float]
+
+
 def test_arff_names_end_at_any_space(read):
     assert read(HEAD.replace(" a ", "\xa0 rain\xa0 ") + "1,2,u\n", "t.arff").columns[0] == "rain"
 

@@ -40,7 +40,7 @@ def _dense(lines: list[str], kinds: list[str]) -> pd.DataFrame:
     return pd.read_csv(
         io.BytesIO("\n".join(lines).encode()), names=range(len(kinds)), dtype=texts, quoting=3,
         skipinitialspace=True, keep_default_na=False, na_values=GAPS, low_memory=False,
-    ).copy()  # fmt: skip
+    )  # fmt: skip
 
 
 @parsing("sparse ARFF")
@@ -91,7 +91,7 @@ def read_arff(content: bytes, request: Request) -> Contents:
         contents.sparse, contents.sparse_names = matrix[:, plain], [names[at] for at in plain]
     else:
         table = _dense(lines, kinds)
-    table.index = weights.index
+    table = table.astype(dict.fromkeys(table.select_dtypes(int), float)).set_axis(weights.index)
     for at in table.select_dtypes(exclude="number"):
         spelt = {each: shown(each) for each in table[at].unique() if tidy(each) not in GAPS}
         cells = table[at].map(spelt).rename(names[at])
@@ -106,7 +106,7 @@ def read_arff(content: bytes, request: Request) -> Contents:
             cause = f"{cell!r:.60} in row {row} of the data does not fit the declaration"
             raise ValueError(f"{cause} of {names[at]!r}. Correct it, or pass missing=.")
         table[at] = read
-    contents.table = table.rename(columns=names.__getitem__)
+    contents.table = table.rename(columns=names.__getitem__).copy()  # into fewer blocks
     stated = re.findall(r"(?im)^[ \t]*@(input|output)s?\s+(.+)", header)
     roles = {role.lower(): list(map(shown, given.split(","))) for role, given in stated}
     contents.target = find("@outputs", roles.get("output", names[-1:])[0], names)
