@@ -80,6 +80,10 @@ class Sample:
         """For each row, a number that it shares with the rows that must not predict it."""
         return np.arange(len(self), dtype=np.int32) if self.groups is None else self.groups
 
+    @property
+    def n_blocks(self) -> int:
+        return len(self) if self.groups is None else int(np.count_nonzero(np.bincount(self.groups)))
+
     def splits(self) -> Iterator[Fold]:
         if self.folds is not None:
             return iter(self.folds)

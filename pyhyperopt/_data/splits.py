@@ -161,7 +161,7 @@ def split(
             from sklearn.model_selection import KFold, StratifiedKFold
 
             cv = KFold(cv) if sample.target.codes is None else StratifiedKFold(cv)
-    if sample.groups is not None and len(np.unique(sample.groups)) < 2:
+    if sample.groups is not None and sample.n_blocks < 2:
         raise ValueError("groups has only one group, so no split can keep it apart. Drop groups.")
 
     if _leaves_one_out(cv, sample) or isinstance(cv, Real):

@@ -19,6 +19,7 @@ from pyhyperopt.fs.screening.start import Start
 
 MOST_FITS = 50  # of a costly judge, unless the caller names an algorithm or a budget
 ROWS_AT_FULL_BUDGET, FEWEST_EVALS = (1000, 2000), 40
+COLUMNS_AT_FULL_BUDGET = 20
 AGENTS_PER_ROOT, FEWEST_AGENTS = 0.67, 5  # of the evaluations; 2,000 have 30
 
 
@@ -54,19 +55,20 @@ class Field:
         ]
 
 
-def with_budget(settings: Settings, model: Model, sample: Sample) -> Settings:
+def with_budget(settings: Settings, model: Model, sample: Sample, size: int = 1) -> Settings:
     """The default's budget follows what an evaluation costs."""
     if (
         not settings.base.informed
         or (settings.max_evals, settings.max_iter, settings.max_time) != (None,) * 3
     ):
         return settings
-    traits, n_folds = model.traits, len(sample.folds or np.unique(sample.blocks))
+    traits, n_folds = model.traits, len(sample.folds or ()) or sample.n_blocks
     evals = traits.max_evals
-    if traits.cv != "loo":  # few rows cannot tell many subsets apart, and many rows take long
+    if traits.cv != "loo":  # few rows cannot tell many subsets apart, and large panels take long
         n_answers = sum(np.size(each.classes) for each in sample.target.parts)
         fewest, most = ROWS_AT_FULL_BUDGET
         share = min(1, len(sample) / fewest, most / len(sample) / max(1, n_answers / 2))
+        share *= min(1, COLUMNS_AT_FULL_BUDGET / max(size, 1))
         evals = max(round(share * evals), FEWEST_EVALS)
     if traits.proposers:
         evals = (
@@ -99,7 +101,10 @@ def make_field(
 
     The search keeps to the sizes of those, unless the caller's own price is to decide.
     """
-    settings, informed = with_budget(settings, judge.model, judge.sample), start.subsets
+    settings, informed = (
+        with_budget(settings, judge.model, judge.sample, int(start.subsets[:1].sum())),
+        start.subsets,
+    )
     free = settings.size_share is not None or not len(informed)
     if free and len(start.order):
         informed = np.vstack(

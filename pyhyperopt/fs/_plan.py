@@ -42,7 +42,7 @@ class Plan:
         """The search's rows and folds. Unless the caller names a number, few groups make few."""
         cv, settings = self.cv, self.settings
         if settings.cv is None and isinstance(cv, int):
-            cv = max(2, min(cv, len(np.unique(sample.blocks))))
+            cv = max(2, min(cv, sample.n_blocks))
         return split(sample, cv, settings.seed, self.max_rows, weighted=settings.base.informed)
 
     def outer_folds(

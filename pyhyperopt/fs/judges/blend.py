@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._data.sample import Fold, Sample
+from pyhyperopt._data.sample import Sample
 from pyhyperopt._data.table import Rows
 from pyhyperopt.fs.judges.base import EXPLAINED, Mask, Model, Traits
 from pyhyperopt.fs.judges.linear import LeastSquaresJudge
@@ -51,9 +51,4 @@ class BlendJudge(NativeJudge):
     def narrowed(self, features: Rows) -> Self:
         judge = super().narrowed(features)
         judge.members = [member.narrowed(features) for member in self.members]
-        return judge
-
-    def refolded(self, folds: list[Fold]) -> Self:
-        judge = super().refolded(folds)
-        judge.members = [member.refolded(folds) for member in self.members]
         return judge

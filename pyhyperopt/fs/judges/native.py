@@ -65,10 +65,7 @@ class NativeJudge:
 
     def _folds(self) -> list[Fold]:
         sample = self.sample
-        if (
-            sample.folds is None
-            and len(sample) * len(np.unique(sample.blocks)) > MOST_ROWS_TO_LEAVE_OUT
-        ):
+        if sample.folds is None and len(sample) * sample.n_blocks > MOST_ROWS_TO_LEAVE_OUT:
             raise ValueError(
                 f"Leave-one-out would fit {self.model.name} {len(sample):,} times for each subset. "
                 "Use cv=5."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,3 +100,8 @@ class QuickNeighborsJudge(NeighborsJudge):
 
     def _folds(self) -> list[Fold]:
         return [(train[: self.traits.max_rows], test) for train, test in super()._folds()]
+
+    def refolded(self, folds: list[Fold]) -> Self:
+        return super().refolded(
+            [(train, test[: self.traits.max_rows // 2]) for train, test in folds]
+        )

@@ -44,6 +44,7 @@ class Evidence:
     strength: NDArray[np.float64]
     inflation: NDArray[np.float64]
     order: Indices
+    by_fold: NDArray[np.float32]  # as `strength`, from each fold's training rows
     by_chance: NDArray[np.float64]
     n_shuffles: int
     n_contrasts: int
@@ -124,14 +125,16 @@ def _beyond_chance(values: NDArray[np.float64]) -> float:
 
 
 def weigh_columns(
-    reader: Reader, target: Whole, groups: Grouping, rng: np.random.Generator
+    reader: Reader, target: Whole, parts: list[Whole], groups: Grouping, rng: np.random.Generator
 ) -> Evidence:
+    """`parts` has the target of each fold, which is 0 outside its training rows."""
     columns = np.arange(len(reader.features))
     n_contrasts, n_rows = target.shape
     affordable = min(SHUFFLE_WORK // len(columns), SHUFFLED_VALUES) // target.size
     n_shuffles = min(max(affordable, FEWEST_SHUFFLES), MOST_SHUFFLES)
     shuffler = _Shuffler(target, groups)
-    targets = np.concatenate([target, *(shuffler.draw(rng) for _ in range(n_shuffles))])
+    targets = np.concatenate([*parts, target, *(shuffler.draw(rng) for _ in range(n_shuffles))])
+    by_fold = np.empty((len(parts), len(columns)), np.float32)
 
     strength, inflation, by_chance = np.empty(len(columns)), np.empty(len(columns)), np.empty(0)
     peaks, totals = np.zeros((2, 1 + n_shuffles))  # show a few strong columns, or many weak ones
@@ -144,6 +147,7 @@ def weigh_columns(
             -1, n_contrasts, len(block)
         )
         strengths = squares.mean(axis=1) * (n_rows / LENGTH**4 / inflation[part])
+        by_fold[:, part], strengths = np.split(strengths, [len(parts)])
         strength[part], by_chance = strengths[0], np.append(by_chance, strengths[1:])
         peaks = np.maximum(peaks, strengths.max(axis=1))
         totals += np.square(strengths).sum(axis=1)
@@ -156,6 +160,7 @@ def weigh_columns(
         strength,
         inflation,
         order,
+        by_fold,
         np.sort(by_chance),
         n_shuffles,
         n_contrasts,

@@ -58,7 +58,7 @@ def stepwise(columns: Whole, target: Whole, bars: NDArray[np.float64]) -> Stepwi
     return Stepwise(np.array(order, np.intp), standardised(left) if order else target)
 
 
-def least_redundant(columns: Whole, strength: NDArray[np.float64]) -> Indices:
+def least_redundant(columns: Whole, strength: NDArray[np.floating]) -> Indices:
     """mRMR: each next column has the most strength for its correlation with those before it."""
     overlap, free = np.zeros(len(columns)), np.ones(len(columns), bool)
     order = []

@@ -9,48 +9,48 @@ from typing import Any
 import numpy as np
 
 from pyhyperopt._data.row_order import first_mentions
-from pyhyperopt._data.sample import Fold, Sample
+from pyhyperopt._data.sample import Fold
 from pyhyperopt.fs.judges.base import Mask
 from pyhyperopt.fs.screening.survey import Survey
 from pyhyperopt.fs.screening.whole_numbers import Indices, descending
 
 Ranking = list[Indices]  # an order for each fold, and last that of all the rows
 DEPTH = 100  # features that a model ranks; the others follow by strength
+WIDTH = 1000  # the strongest features, among which a linear path chooses
 SURVIVING = 0.7  # the share of features that each round of elimination keeps
 
 
 class Ranker:
-    """`native(name)` gives that judge of the sample. Each order ends with all that is `usable`."""
+    """`native(name)` gives that judge of the sample. An order may leave weak features out."""
 
     def __init__(
         self,
         native: Callable[[str], Any],
-        sample: Sample,
         survey: Survey,
         folds: list[Fold],
-        usable: Mask,
         readable: Mask,
         kept: Mask,
     ) -> None:
-        everyone = np.arange(len(sample), dtype=np.int32)
-        self._native, self._folds = native, [*folds, (everyone, everyone[:0])]
+        self._native, self._survey, self._folds = native, survey, folds
         self._candidates, self._forced = readable & ~kept, readable & kept
-        self._filtered = [survey.filtered(sample.rows[train]) for train, _ in self._folds]
-        self._rest = np.append(survey.by_strength, np.flatnonzero(usable))
 
     def _completed(self, orders: Ranking) -> Ranking:
-        pairs = zip(orders, self._filtered, strict=True)
-        return [
-            first_mentions(np.concatenate([order, strong, self._rest]))
-            for order, (_, strong) in pairs
-        ]
+        pairs = zip(orders, self._survey.by_strength, strict=True)
+        return [first_mentions(np.append(order, strong[:WIDTH])) for order, strong in pairs]
 
     def _path(self, method: str) -> Ranking:
-        judge, n_steps = (
-            self._native("linear").refolded(self._folds),
-            min(DEPTH, int(self._candidates.sum())),
-        )
-        return self._completed(judge.paths(method, self._candidates, self._forced, max(n_steps, 1)))
+        judge, n_candidates = self._native("linear"), int(self._candidates.sum())
+        steps = max(min(DEPTH, n_candidates), 1)
+        if n_candidates <= WIDTH:  # the folds then share their sums
+            return self._completed(
+                judge.refolded(self._folds).paths(method, self._candidates, self._forced, steps)
+            )
+        orders = []
+        for fold, strong in zip(self._folds, self._survey.by_strength, strict=True):
+            features = np.union1d(strong[:WIDTH], np.flatnonzero(self._forced))
+            narrow, forced = judge.narrowed(features).refolded([fold]), self._forced[features]
+            orders.append(features[narrow.paths(method, ~forced, forced, steps)[0]])
+        return self._completed(orders)
 
     @cached_property
     def lasso(self) -> Ranking:
@@ -62,7 +62,7 @@ class Ranker:
 
     @cached_property
     def mrmr(self) -> Ranking:
-        return self._completed([diverse for diverse, _ in self._filtered])
+        return self._completed(self._survey.least_redundant())
 
     def _eliminated(self, fold: Fold) -> Indices:
         judge, left = self._native("trees").refolded([fold]), np.flatnonzero(self._candidates)

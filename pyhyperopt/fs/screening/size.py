@@ -37,9 +37,17 @@ class Curve:
         variance = (near - near.mean(axis=1, keepdims=True)).var(axis=0).mean()
         return float(np.sqrt(variance / max(len(near) / self.n_rounds - 1, 1))) + 1e-4
 
+    @cached_property
+    def _belief(self) -> NDArray[np.float64]:
+        return np.asarray(np.exp((self.worth - self.worth.max()) / (DOUBT * self.noise)))
+
     def _believed(self, values: NDArray[np.float64]) -> float:
-        belief = np.exp((self.worth - self.worth.max()) / (DOUBT * self.noise))
-        return float((belief * values).sum() / belief.sum())
+        return float((self._belief * values).sum() / self._belief.sum())
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the longest panels are still in doubt."""
+        return bool(self._belief[-2:].max() > 0.1)
 
     @property
     def promise(self) -> float:

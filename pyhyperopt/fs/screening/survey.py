@@ -9,6 +9,7 @@ import numpy as np
 from pyhyperopt._data.encoding import encode
 from pyhyperopt._data.row_order import first_mentions, interleaved
 from pyhyperopt._data.sample import Sample
+from pyhyperopt._data.table import Rows
 from pyhyperopt.fs.judges.base import Mask
 from pyhyperopt.fs.screening import filters
 from pyhyperopt.fs.screening.evidence import Grouping, weigh_columns
@@ -17,25 +18,38 @@ from pyhyperopt.fs.screening.whole_numbers import (
     Indices,
     Reader,
     contrasts,
+    descending,
+    shares_of_length,
     standardised,
 )
 
-CANDIDATE_VALUES = 2**22  # of the strongest columns, which are all that the filters read
+CANDIDATE_VALUES = 2**22  # of the strongest columns, which are tested together
 MOST_COMPARED = 500  # columns, each with every other
 PLENTY = 30  # columns that pass alone; then only pairs are tested
 
 
 class Survey:
-    """Tests of the `readable` features against shuffled targets."""
+    """Tests of the `readable` features against shuffled targets.
 
-    def __init__(self, sample: Sample, readable: Mask, seed: int) -> None:
+    `trains` has the rows of the table that each fold trains on.
+    """
+
+    def __init__(self, sample: Sample, readable: Mask, trains: list[Rows], seed: int) -> None:
         self._sample, self._n_features = sample, len(readable)
-        self._groups, self._target = Grouping(sample.blocks), contrasts(sample.target)
-        reader = Reader(encode(sample, "auto"), np.flatnonzero(readable))
+        self._groups, self._target = (
+            Grouping(sample.blocks),
+            contrasts(sample.target, sample.weights),
+        )
+        self._trains = [np.flatnonzero(np.isin(sample.rows, rows)) for rows in trains]
+        parts = [np.zeros_like(self._target) for _ in trains]
+        for part, places in zip(parts, self._trains, strict=True):
+            part[:, places] = standardised(self._target[:, places], shares_of_length(self._target))
+        self._reader = reader = Reader(encode(sample, "auto"), np.flatnonzero(readable))
         rng = np.random.default_rng([seed, 4])
-        self._evidence = evidence = weigh_columns(reader, self._target, self._groups, rng)
+        self._evidence = evidence = weigh_columns(reader, self._target, parts, self._groups, rng)
         self.stands_out = evidence.stands_out
-        self.by_strength = first_mentions(reader.features[evidence.order])
+        self._orders = [descending(each) for each in evidence.by_fold]
+        self.by_strength = [first_mentions(reader.features[order]) for order in self._orders]
         # From here on, a column is known by its place among the strongest.
         strongest = evidence.order[: CANDIDATE_VALUES // len(sample)]
         self._columns, self._features = reader.read(strongest), reader.features[strongest]
@@ -69,16 +83,17 @@ class Survey:
         found = interacting(self._columns[places], self._beside.residual, self._groups, longest)
         return first_mentions(self._features[places[found]])
 
-    def filtered(self, rows: Indices) -> tuple[Indices, Indices]:
-        """The features by mRMR and by strength, on these rows of the table alone."""
-        places = np.flatnonzero(np.isin(self._sample.rows, rows))
-        if len(places) < 2:
-            return places[:0], places[:0]
-        target = contrasts(self._sample.target.take(places))
-        columns = standardised(self._columns[:, places])
-        strength = np.square(filters.correlations(target, columns)).mean(axis=0) / self._inflation
-        # Ties go by the columns' numbers, since their places were sorted on all the rows.
-        order = np.lexsort((self._features, -strength))
-        compared = order[: min(max(self._n_passed, PLENTY), MOST_COMPARED)]
-        diverse = compared[filters.least_redundant(columns[compared], strength[compared])]
-        return self._features[diverse], self._features[order]
+    def least_redundant(self) -> list[Indices]:
+        """For each fold, its strongest features in the order of mRMR."""
+        orders = []
+        for places, order, strength in zip(
+            self._trains, self._orders, self._evidence.by_fold, strict=True
+        ):
+            compared = order[: min(max(self._n_passed, PLENTY), MOST_COMPARED)]
+            columns = standardised(self._reader.read(compared)[:, places])
+            orders.append(
+                self._reader.features[
+                    compared[filters.least_redundant(columns, strength[compared])]
+                ]
+            )
+        return orders

@@ -57,10 +57,10 @@ class Reader:
         return standardised(block)
 
 
-def contrasts(target: Target) -> Whole:
+def _contrasts(target: Target) -> Whole:
     """The target as standardised columns: one for each class, largest first, or just one."""
     if target.outputs is not None:
-        return np.concatenate(list(map(contrasts, target.outputs)))[:MOST_CLASSES]
+        return np.concatenate(list(map(_contrasts, target.outputs)))[:MOST_CLASSES]
     if target.codes is None:
         values, origin, spread = SCALERS["auto"](target.values[None].copy(), len(target.values), 0)
         return standardised((values - origin) / np.where(spread > 0, spread, 1))
@@ -70,6 +70,15 @@ def contrasts(target: Target) -> Whole:
     members = places == np.arange(1 if n_classes == 2 else n_classes)[:, None]
     # Or one odd value in a class of one row would be the best correlation in the table.
     return standardised(members, np.sqrt(np.minimum(members.mean(axis=1) * n_classes, 1))[:, None])
+
+
+def contrasts(target: Target, weights: NDArray[np.float64] | None) -> Whole:
+    """A column's product with these follows its weighted covariance with the target."""
+    plain = _contrasts(target)
+    if weights is None:
+        return plain
+    centred = plain - np.average(plain, axis=1, weights=weights)[:, None]
+    return standardised(centred * weights, shares_of_length(plain))
 
 
 def shares_of_length(block: NDArray[Any]) -> NDArray[np.float64]:

@@ -1,0 +1,91 @@
+"""Held-out scores of the first columns of each fold's ranking, size by size."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhyperopt._data.row_order import first_mentions
+from pyhyperopt._data.sample import Fold
+from pyhyperopt._search.binary import Binary
+from pyhyperopt.fs.judges.base import Judge, Mask
+from pyhyperopt.fs.screening.rankings import Ranking
+from pyhyperopt.fs.screening.size import Curve, telling
+
+STEP = 1.3  # from one size to the next
+# In columns or groups. Between them sizes are tried while in doubt, and then while they gain.
+SHORTEST, LONGEST_FLAT = 12, 64
+
+
+def _explained(judge: Judge, masks: Mask) -> NDArray[np.float64]:
+    """The judge's scores, stretched to about the range of R2."""
+    scores, majority = np.asarray(judge.score(masks)), judge.sample.target.majority
+    if judge.model.scoring == "roc_auc":
+        return 2 * scores - 1
+    if judge.model.scoring in ("neighbors", "accuracy") and majority is not None:
+        return 1 - (1 - scores) / min(1, 2 * (1 - majority))  # a rare class keeps errors few
+    return scores
+
+
+class Tracer:
+    """`native(name)` gives that judge of the sample whose places `folds` count."""
+
+    def __init__(
+        self,
+        native: Callable[[str], Any],
+        folds: list[Fold],
+        n_rounds: int,
+        limits: Binary,
+        usable: Mask,
+        by_strength: Ranking,
+    ) -> None:
+        self._judges = cache(lambda name: [native(name).refolded([fold]) for fold in folds])
+        self._n_rounds, self._limits, self._by_strength = n_rounds, limits, by_strength
+        self._usable = np.flatnonzero(usable)
+        self._width = len(self._usable) / len(np.unique(limits.unit_of[usable]))
+
+    def whole(self, ranking: Ranking) -> Ranking:
+        """With all the usable columns."""
+        pairs = zip(ranking, self._by_strength, strict=True)
+        return [first_mentions(np.concatenate([*pair, self._usable])) for pair in pairs]
+
+    def _panels(self, ranking: Ranking, sizes: list[int]) -> list[Mask]:
+        panels = [self._limits.prefixes(order, sizes) for order in ranking]
+        if len({len(each) for each in panels}) == 1 and len(panels[0]):
+            return panels
+        return [self._limits.prefixes(order, sizes) for order in self.whole(ranking)]
+
+    def curves(self, families: tuple[str, ...], ranking: Ranking) -> list[Curve]:
+        steps = np.unique(
+            np.rint(self._width * np.append(0, np.rint(STEP ** np.arange(64))))
+        ).astype(int)
+        sizes, batches, reach = np.empty(0, np.intp), [], SHORTEST * self._width
+        while wanted := steps[steps <= reach].tolist():
+            *by_fold, of_all = self._panels(ranking, wanted)
+            # Limits can make several steps the same panel.
+            panels, firsts = np.unique(of_all.sum(axis=1), return_index=True)
+            new, steps = panels > sizes.max(initial=0), steps[len(wanted) :]
+            if not new.any():
+                break
+            batches.append(
+                [
+                    [
+                        _explained(judge, masks[firsts[new]])
+                        for judge, masks in zip(self._judges(name), by_fold, strict=True)
+                    ]
+                    for name in families
+                ]
+            )
+            sizes = np.append(sizes, panels[new])
+            curves = [
+                Curve(sizes, each, self._n_rounds) for each in np.nan_to_num(np.dstack(batches))
+            ]
+            best = telling(curves)
+            reach = 1.5 * max(sizes[curve.worth.argmax()] for curve in best)
+            if any(curve.is_open for curve in best):
+                reach = max(reach, min(1.8 * sizes[-1], LONGEST_FLAT * self._width))
+        return curves
