@@ -14,7 +14,8 @@ from threadpoolctl import threadpool_limits
 import pyhyperopt as ph
 
 KNN_SETS = "wine sonar wdbc german arrhythmia segment waveform madelon isolet arcene phishing"
-OPF_SETS = "vehicle segment splice dna mpeg7-bas madelon isolet coil20 basehock mushrooms phishing"
+DENSE_SETS = "vehicle segment splice mpeg7-bas madelon isolet coil20"
+BINARY_AND_SPARSE_SETS = "dna basehock mushrooms phishing"
 RUN_SETS = "wine wdbc sonar german arrhythmia waveform"
 
 
@@ -76,8 +77,8 @@ def opf_row(folder: Path, name: str) -> Row:
     return Row(name, ours, yardstick, f"{ours / yardstick:.2f} yardsticks")
 
 
-def opf(folder: Path) -> Iterator[Row]:
-    return (opf_row(folder, name) for name in OPF_SETS.split())
+def opf(names: str, folder: Path) -> Iterator[Row]:
+    return (opf_row(folder, name) for name in names.split())
 
 
 def whole_run_row(folder: Path, name: str) -> Row:

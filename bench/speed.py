@@ -1,6 +1,10 @@
 """Prints every speed table as Markdown. A ratio is the peer's time over ours, in the same run.
 
 python bench/speed.py --data FOLDER [--picture FILE] [PART ...]
+
+The parts `knn opf run threads` take a few minutes; add `overhead` for the whole picture.
+The last lines name each peer's BLAS kernels. Where they are not this processor's best, set
+OPENBLAS_CORETYPE: SkylakeX for AVX-512, Haswell for AVX2.
 """
 
 from __future__ import annotations
@@ -9,6 +13,7 @@ import argparse
 import os
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import fitness
 import interfaces
@@ -17,9 +22,15 @@ import scale
 from common import Row, report
 from threadpoolctl import threadpool_info
 
+YARDSTICK = "One matrix product"
 PARTS = {
     "knn": ("One 5-NN evaluation", "Faster of scikit-learn and faiss", fitness.knn),
-    "opf": ("One OPF evaluation", "One matrix product", fitness.opf),
+    "opf": ("One OPF evaluation, dense", YARDSTICK, partial(fitness.opf, fitness.DENSE_SETS)),
+    "opf-binary": (
+        "One OPF evaluation, binary or sparse",
+        YARDSTICK,
+        partial(fitness.opf, fitness.BINARY_AND_SPARSE_SETS),
+    ),
     "run": ("A whole HBO run", "scikit-learn loop", fitness.whole_run),
     "python": ("Native against Python fitness", "KNeighborsClassifier", fitness.against_python),
     "threads": ("Two threads", "One thread", fitness.threads),
@@ -87,6 +98,9 @@ def main() -> None:
             continue
         title, peer, rows = (PARTS | PARTS_WITHOUT_DATA)[part]
         results[part] = report(title, peer, rows(arguments.data) if part in PARTS else rows())
+        if peer == YARDSTICK:
+            mean = geometric_mean(1 / row.ratio for row in results[part])
+            print(f"\nThat is {mean:.2f} yardsticks.")
     # An OpenBLAS that does not know the processor falls back on slow kernels, which flatters us.
     for library in threadpool_info():
         if "architecture" in library:

@@ -8,7 +8,7 @@
 #define POLL_SECONDS 0.05
 /* Waking a sleeper takes longer than many evaluations, so an idle worker stays up this long. */
 #define SPIN_SECONDS 300e-6
-#define SHORTEST_TO_SHARE 10e-6
+#define SHORTEST_TO_SHARE 20e-6
 #define WORTH_STARTING 300e-6
 
 enum { LOOKS_FOR_YIELD = 8192 }; /* a few microseconds; then any other thread may have the core */

@@ -108,7 +108,8 @@ static void find_least_keys(const ranking *r, float *values, size_t n, float *mi
         clear_keys(best, depth);
         for (size_t first = 0; first < n; first += TILE) {
             vec tile[TILE];
-            HO_UNROLL for (size_t i = 0; i < TILE; i++) tile[i] = vec_load(values + (first + i) * LANES);
+            HO_UNROLL for (size_t i = 0; i < TILE; i++) tile[i] =
+                vec_load(values + (first + i) * LANES);
             enter_tile(tile, vec_integer((int32_t)first), best, best + depth * LANES);
         }
         return;
@@ -204,10 +205,7 @@ static void add_other_rows(const ranking *shared, vec listed)
     }
 }
 
-static size_t scratch_floats(size_t k)
-{
-    return BLOCK * (CHUNK + MINIMA) + (k + 2) * 2 * LANES;
-}
+static size_t scratch_floats(size_t k) { return BLOCK * (CHUNK + MINIMA) + (k + 2) * 2 * LANES; }
 
 /* Puts the distances of a chunk of rows, and the minima of its tiles, where `band` says. */
 static void fill_chunk(const ho_reference *reference, size_t first_row, const ho_queries *queries,

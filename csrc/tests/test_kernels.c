@@ -148,6 +148,38 @@ static void one_split_of_a_wide_table(void)
     }
 }
 
+/* Enough rows for minima of minima, for a second chunk, and for the screen to serve every metric.
+ */
+static void few_queries_among_many_rows(void)
+{
+    for (data_kind kind = SMOOTH; kind < N_KINDS; kind++) {
+        problem p = draw_problem(kind, 4301, 20, 1, 1 + 2 * (size_t)kind);
+        ho_fold fold = *p.config.folds;
+        fold.test += 4070, fold.n_test = 41;
+        p.config.folds = &fold;
+        check_knn(p);
+        check_same_bits(p);
+        double *weights = NEW(double, p.dense.n_rows);
+        for (size_t i = 0; i < p.dense.n_rows; i++) weights[i] = ho_uniform(&dice);
+        p.config.weights = weights;
+        check_same_bits(p);
+    }
+}
+
+/* Without room for a matrix, training goes without the screen. */
+static void opf_trains_alike_through_the_screen(void)
+{
+    enum { N = 1003 };
+    for (data_kind kind = SMOOTH; kind < N_KINDS; kind++) {
+        const problem p = draw_problem(kind, N, 27, 1, 1);
+        float *costs = NEW(float, 2 * N);
+        for (size_t matrix = 0; matrix < 2; matrix++)
+            OK(ho_opf_train(&p.dense, p.config.labels, matrix << 30, HO_AVX512, test_pool(1),
+                            costs + matrix * N));
+        CHECK(!memcmp(costs, costs + N, N * sizeof *costs));
+    }
+}
+
 static void knn_leaving_one_out(void) { each_problem(1, check_knn); }
 static void knn_on_folds(void) { each_problem(3, check_knn); }
 static void knn_with_groups(void) { each_problem(1, check_knn_with_groups); }
@@ -163,6 +195,8 @@ void kernels_suite(void)
     RUN(knn_with_groups);
     RUN(knn_through_a_tree);
     RUN(one_split_of_a_wide_table);
+    RUN(few_queries_among_many_rows);
+    RUN(opf_trains_alike_through_the_screen);
     RUN(opf_on_folds);
     RUN(opf_as_a_classifier);
     RUN(every_metric_has_the_same_bits_everywhere);

@@ -182,7 +182,8 @@ static ho_status score_places(evaluation *e, ho_team team)
 {
     HO_TRY(learn_fold(e, team));
     /* Where a few wrong rows will end the evaluation, they are sought a vector at a time. */
-    const bool soon = !e->tree && e->allowance < (int64_t)e->kernels->lanes * HO_MEAN_STAKE;
+    const size_t few = team.alone ? e->kernels->lanes : e->kernels->block * ho_pool_size(team.pool);
+    const bool soon = !e->tree && e->allowance < (int64_t)few * HO_MEAN_STAKE;
     e->block = soon ? e->kernels->lanes : e->kernels->block;
     return ho_for(team, ho_ceil_div(e->n_places, e->block), score_block, e);
 }

@@ -1,5 +1,8 @@
 /* The Optimum-Path Forest as a classifier of whole tables. */
 #include "judges/nearest/opf.h"
+#include "judges/nearest/screen.h"
+
+enum { FEWEST_ROWS_TO_SCREEN = 1000 }; /* to repay rounding the table for a single tree */
 
 typedef struct {
     ho_arena arena;
@@ -51,17 +54,36 @@ void ho_forest_free(ho_forest *forest)
     close_table(&forest->known);
 }
 
+static ho_status train(whole_table *known, ho_training training, const int32_t *labels,
+                       float *costs)
+{
+    ho_screen screen = {0};
+    ho_buffer space = {0};
+    ho_view coarse;
+    ho_status status = HO_OK;
+    if (training.n_rows >= FEWEST_ROWS_TO_SCREEN && !ho_prim_streams(&training))
+        HO_TRY(ho_screen_setup(&screen, &known->arena, &known->columns));
+    if (ho_screen_covers(&screen, &known->view)) {
+        status =
+            ho_screen_view(&screen, known->space.chosen, known->view.n_columns, &space, &coarse);
+        training.coarse = &coarse;
+    }
+    float *found = NULL;
+    if (status == HO_OK) status = ho_path_costs(&training, labels, &found);
+    if (status == HO_OK) memcpy(costs, found, training.n_rows * sizeof *costs);
+    ho_buffer_free(&space);
+    return status;
+}
+
 ho_status ho_opf_train(const ho_table *table, const int32_t *labels, size_t matrix_bytes,
                        ho_isa isa_cap, ho_pool *pool, float *costs)
 {
     ho_forest forest = {0};
     const double n = (double)table->n_rows;
-    float *found = NULL;
     ho_status status = open_table(&forest.known, table, isa_cap);
     const ho_training training = training_of(
         &forest, matrix_bytes, ho_team_for(pool, ho_pair_seconds(n * n / 2, table->n_columns)));
-    if (status == HO_OK) status = ho_path_costs(&training, labels, &found);
-    if (status == HO_OK) memcpy(costs, found, table->n_rows * sizeof *costs);
+    if (status == HO_OK) status = train(&forest.known, training, labels, costs);
     ho_forest_free(&forest);
     return status;
 }
