@@ -73,14 +73,6 @@ def as_latex(grid: Grid) -> str:
     return "\n".join([begin, r"\hline", header, r"\hline", *rows, r"\hline", "\\end{tabular}\n"])
 
 
-def as_html(grid: Grid, css_class: str = "numbers") -> str:
-    header, *rows = _texts(grid, html.escape, "<b>%s</b>")
-    lines = ["".join(f"<th>{each}</th>" for each in header)]
-    lines += ["".join(f"<td>{each}</td>" for each in row) for row in rows]
-    body = "\n".join(f"<tr>{line}</tr>" for line in lines)
-    return f'<div class="{css_class}"><table>\n{body}\n</table></div>'
-
-
 def inert(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     is_formula = isinstance(value, str) and re.match(r"[\t\r]|\s*[=+\-@]", value)

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from pyhyperopt import __version__
 from pyhyperopt._io.readers import Dataset
-from pyhyperopt._report.html import html_figures, html_note, html_page, html_picture, html_text
-from pyhyperopt._report.tables import as_html, grid_of
-from pyhyperopt._util.text import listing, wrapped
+from pyhyperopt._util.text import wrapped
 from pyhyperopt.fs import Assessment, Selection
+from pyhyperopt.fs.evidence import wording
 
 
-def _finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None
+def _finite(value: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 @dataclass(frozen=True)
@@ -36,53 +38,39 @@ class Outcome:
         )
 
     def _notes(self) -> list[str]:
-        return [*self.data.notes, *self.selection.notes()]
+        return [*self.data.notes, *(self.assessment or self.selection).notes()]
 
-    def _classes(self) -> list[str]:
-        """Listed so that a stray spelling, or a mark for a gap, shows."""
-        if self.selection.task != "classification":
-            return []
-        counts = self.data.y.value_counts()
-        named = [f"{label} ({count:,})" for label, count in counts[counts > 0].items()]
-        return [f"Classes: {listing(named, 12)}"]
-
-    def _chosen(self) -> pd.DataFrame:
-        chosen = pd.DataFrame({"column": self.selection.names})
-        if self.assessment is not None:
-            shares = dict(self.assessment.most_frequent())
-            chosen["folds that chose it"] = [f"{shares.get(n, 0):.0%}" for n in chosen["column"]]
-        return chosen
-
-    def _scores(self) -> list[str]:
-        found, held = self.selection, self.assessment
-        search = (
-            f"Search: {found.algo} with {found.estimator}, {found.nfev:,} evaluations, "
-            f"seed {found.seed}; its own score, {found.search_score:.4f}, is optimistic."
-        )
-        if held is None:
-            return [search]
-        stability = [f"Stability: {held.agreement}"] if len(held.selections) > 1 else []
+    def _chosen(self) -> list[str]:
+        names, held = self.selection.names, self.assessment
+        if held is None or len(held.selections) == 1:
+            return [f"  {name}" for name in names]
+        counts, width = held._supports[:, self.selection.support].sum(axis=0), max(map(len, names))
         return [
-            f"Held-out {held.scoring}: {held.score:.4f} (the whole selection repeated in "
-            f"{held.spread})",
-            f"Baseline with all columns: {held.baseline:.4f}. {held.by_guessing}".rstrip(),
-            *stability,
-            search,
+            f"  {name:{min(width, 60)}}  chosen in {count} of {len(held.selections)} folds"
+            for name, count in sorted(zip(names, counts, strict=True), key=lambda pair: -pair[1])
         ]
 
     def as_text(self) -> str:
-        names = self.selection.names
+        found, held = self.selection, self.assessment
+        cost = "" if found.cost is None else f", which cost {found.cost:g}"
+        heading = f"Selected {len(found.names):,} of {len(self.data.columns):,} columns{cost}:"
+        scores = [
+            f"The search's own {wording.label(found.scoring)}, "
+            f"{wording.shown(found.scoring, found.search_score)}, is optimistic. Drop --outer-cv 0 "
+            "for a held-out score."
+        ]
         lines = [
-            wrapped([self._title(), *self._classes(), *self._notes()]),
-            f"\nSelected {len(names):,} of {len(self.data.columns):,} columns:",
-            *(f"  {name}" for name in names),
+            wrapped([self._title(), *wording.classes(found), *self._notes()]),
+            f"\n{heading}",
+            *self._chosen(),
             "",
-            *self._scores(),
+            wrapped(scores if held is None else wording.summary(held)),
         ]
         return "".join(c if c.isprintable() or c == "\n" else " " for c in "\n".join(lines))
 
     def as_json(self) -> str:
         found, held = self.selection, self.assessment
+        table = (held or found).table()
         result: dict[str, Any] = {
             "version": __version__,
             "file": self.source,
@@ -90,38 +78,27 @@ class Outcome:
             "n_rows": len(self.data.y),
             "n_columns": len(self.data.columns),
             "selected": found.names,
-            "search_score": _finite(found.search_score),
+            "search_score": found.search_score,
             "search_scoring": found.scoring,
-            **{key: getattr(found, key) for key in ("task", "algo", "estimator", "nfev", "seed")},
+            **{k: getattr(found, k) for k in ("task", "algo", "estimator", "nfev", "seed", "cost")},
             "notes": self._notes(),
+            "table": table.reset_index().to_dict("records"),
             "held_out": held
             and {
-                "scoring": held.scoring,
-                "score": _finite(held.score),
-                "baseline": _finite(held.baseline),
-                "scores": list(map(_finite, held.scores.tolist())),
-                "stability": _finite(held.stability),
+                "verdict": wording.verdict(held, table),
+                **{k: getattr(held, k) for k in ("scoring", "score", "baseline", "stability")},
+                "scores": held.scores.tolist(),
                 "frequency": dict(held.most_frequent()),
+                **{key: getattr(held, key) for key in ("headline", "models", "repeats")},
+                "metrics": held.metrics.to_dict("index"),
+                "by_size": held.by_size.to_dict("records"),
             },
+            "settings": wording.settings(found, held),
+            "methods": wording.methods(found, held),
         }
-        return json.dumps(result, indent=2, allow_nan=False)
+        return json.dumps(_finite(result), indent=2, allow_nan=False)
 
-    def _figures(self) -> Iterator[str]:
-        plots: dict[str, Any] = {"Search score by number of columns": self.selection.plot_front}
-        if self.assessment is not None:
-            plots["How often each column was chosen"] = self.assessment.plot_frequency
-        plots["The search's loss, with the price of its columns"] = self.selection.plot_convergence
-        for title, plot in plots.items():
-            ax = plot()
-            ax.set_title(title)
-            yield html_picture(ax, title)
+    def report(self, path: Path) -> None:
+        from pyhyperopt.fs.evidence.report import write_page
 
-    def as_html(self) -> str:
-        parts = [
-            *(html_text("p", line) for line in (self._title(), *self._classes(), *self._scores())),
-            *map(html_note, self._notes()),
-            as_html(grid_of(self._chosen())),
-            *html_figures(self._figures()),
-            html_text("p", f"pyhyperopt {__version__}"),
-        ]
-        return html_page("Selected columns", parts)
+        write_page(path, self.selection, self.assessment, self._title(), self.data.notes)

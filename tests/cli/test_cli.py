@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import pyhyperopt
 from pyhyperopt.cli import main
 
 QUICK = ["--target", "y", "--max-evals", "60"]
@@ -133,3 +134,46 @@ def test_names_that_look_like_numbers_stay_names_in_a_sheet(table):
     assert main(["select", "w.csv", *QUICK, *flags]) == 0
     written, releases, _ = zip(*openpyxl.load_workbook("r.xlsx").active.values, strict=True)
     assert (list(written[1:]), releases[1]) == (wells, "1.10")
+
+
+def test_json_carries_the_assessment(table, capsys):
+    flags = ["--model", "knn", "--repeats", "2", "--keep", "noise", "--json"]
+    assert main(["select", "t.csv", *QUICK, *flags]) == 0
+    result = json.loads(capsys.readouterr().out)
+    held = result["held_out"]
+    assert held["models"] == ["knn"] * 10
+    assert held["metrics"]["accuracy"]["score"] == held["score"] > 0.9
+    assert held["metrics"]["accuracy"]["added_low"] > 0
+    assert [row["size"] for row in held["by_size"]] == [1, 2]
+    assert {row["column"]: row["standing"] for row in result["table"]} == {
+        HOSTILE: "stable",
+        "noise": "forced",
+    }
+
+
+def test_costs_and_names_reach_a_sparse_table(table, capsys):
+    rng = np.random.default_rng(0)
+    rows = [
+        f"{i % 2} 1:{i % 2 * 9 + a:.2f} 2:{i % 2 * 3 + b:.2f} 3:{c:.2f}\n"
+        for i, (a, b, c) in enumerate(rng.random((60, 3)))
+    ]
+    Path("s.libsvm").write_text("".join(rows))
+    best, second, _ = pyhyperopt.read_table("s.libsvm").columns
+    flags = ["--cost", f"{best}=9", "--cost", f"{second}=2", "--max-cost", "5", "--json"]
+    assert main(["select", "s.libsvm", *flags, "--report", "r.html"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert (result["table"][0]["column"], result["cost"]) == (second, 2)
+    assert result["table"][0]["substitutes"] == []  # the best is like it, but too dear
+
+
+def test_weights_decide_which_rows_count(table, capsys):
+    rows = [f"{i % 2 ^ (i >= 20)},{int(i < 20)},{i % 2}\n" for i in range(60)]
+    Path("w.csv").write_text("x,w,y\n" + "".join(rows))
+    assert main(["select", "w.csv", *QUICK, "--sample-weight", "w", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["held_out"]["score"] == 1
+
+
+def test_a_report_without_a_held_out_score_says_so(table):
+    assert main(["select", "t.csv", *QUICK, "--outer-cv", "0", "--report", "r.html"]) == 0
+    assert "not tested on held-out" in Path("r.html").read_text("utf-8")
+    assert main(["select", "t.csv", *QUICK, "--outer-cv", "0", "--model", "knn"]) == 2

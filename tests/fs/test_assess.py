@@ -21,7 +21,7 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pyhyperopt.fs import Selector, assess, select
-from pyhyperopt.fs._assess import nogueira_stability
+from pyhyperopt.fs._assessment import nogueira_stability
 
 
 @pytest.mark.parametrize("estimator", ["knn", KNeighborsClassifier()])
@@ -80,11 +80,11 @@ def test_summaries_and_plots_keep_names_as_text(blobs):
     assert rf"{found.frequency.idxmax()} (100%)" in str(found)
     selection = found.selections[0]
     assert "optimistic" in str(selection)
-    assert selection.plot_convergence().lines[0].get_ydata()[-1] == selection.fun
+    assert selection.plot_convergence().lines[0].get_ydata()[-1] == 1 - selection.fun
     assert selection.plot_front().lines[0].get_xdata().tolist() == selection.front["size"].tolist()
     ax = found.plot_frequency()
     ax.figure.savefig(io.BytesIO())
-    assert len(ax.patches) == np.count_nonzero(found.frequency)
+    assert len(ax.patches) == np.count_nonzero(found.frequency + found.selection.support)
 
 
 @parametrize_with_checks([Selector(max_evals=40, n_neighbors=3)])

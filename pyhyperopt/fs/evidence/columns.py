@@ -1,0 +1,167 @@
+"""What each chosen column does for its panel, on the rows that guided the search."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pyhyperopt._data.cells import cells_of
+from pyhyperopt._data.chunks import in_chunks
+from pyhyperopt._data.left_out import spaced
+from pyhyperopt._data.sample import Sample
+from pyhyperopt._data.splits import split
+from pyhyperopt._data.table import Rows
+from pyhyperopt._search.binary import ALWAYS, Binary
+from pyhyperopt.fs.evidence.answers import Answers, answers_of
+from pyhyperopt.fs.evidence.intervals import Tested
+from pyhyperopt.fs.evidence.scores import from_predictions
+from pyhyperopt.fs.judges.base import Judge, Mask
+
+ALIKE = 0.5  # the least rank correlation of a substitute; else noise could replace a weak column
+CELLS_TO_RANK, FEWEST_ROWS, MOST_ROWS = 4_000_000, 200, 5000
+
+
+@dataclass(frozen=True)
+class Part:
+    """One row of `Selection.table`. Columns are given by their places."""
+
+    column: int
+    alone: float
+    loss_if_dropped: float
+    direction: int
+    substitutes: list[int]
+    kept: bool
+    cost: float | None
+
+
+def _outcome(sample: Sample) -> NDArray[Any]:
+    parts = sample.target.parts
+    if not parts:
+        return np.zeros(len(sample))
+    return parts[0].values if parts[0].codes is None else parts[0].codes
+
+
+def _ranks(block: NDArray[Any]) -> NDArray[np.float64]:
+    """Along each row, centred and of length 1. A gap ranks in the middle."""
+    ranks = pd.DataFrame(block.T).rank()
+    centred = (ranks - ranks.mean()).fillna(0).to_numpy().T
+    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9))
+
+
+def _ranked(sample: Sample, features: Rows) -> NDArray[np.float64]:
+    """A category's levels are ranked by their mean outcome."""
+    cells = cells_of(sample.table)
+    block = cells.block(features, sample.rows)
+    for at in np.flatnonzero(cells.is_label[features]):
+        codes = block[at].astype(np.intp)
+        block[at] = np.bincount(codes, _outcome(sample))[codes] / np.bincount(codes)[codes]
+    return _ranks(block)
+
+
+def _likeness(sample: Sample, chosen: Rows) -> NDArray[np.float64]:
+    """The size of each column's correlation with each chosen one; 0 where chance could give it."""
+    cells, n_features = cells_of(sample.table), sample.table.n_features
+    if not cells.sparse:
+        n_rows = min(max(CELLS_TO_RANK // n_features, FEWEST_ROWS), MOST_ROWS)
+        sample = sample.take(spaced(len(sample), n_rows))
+    ours = _ranked(sample, chosen)
+    if cells.sparse:  # ranks would fill it
+        matrix = cells.matrix[sample.rows].astype(np.float64)
+        matrix.data = np.nan_to_num(matrix.data, posinf=0, neginf=0)
+        sums, squares = (np.ravel(each.sum(axis=0)) for each in (matrix, matrix.power(2)))
+        found = ours @ matrix / np.sqrt(np.maximum(squares - sums**2 / len(sample), 1e-18))
+    else:
+        chunks = in_chunks(np.arange(n_features), len(sample))
+        found = np.hstack([ours @ _ranked(sample, some).T for some in chunks])
+    by_chance = np.tanh(np.sqrt(2 * np.log(20 * n_features) / len(sample)))
+    return np.where(np.abs(found) >= max(ALIKE, by_chance), np.abs(found), 0)
+
+
+def _direction(sample: Sample, column: int) -> int:
+    """The sign of its rank correlation with y, if that is two standard errors from 0."""
+    target = sample.target
+    unordered = cells_of(sample.table).is_label[column] or np.size(target.classes) > 2
+    if unordered or target.outputs is not None:
+        return 0
+    pair = np.vstack([_ranked(sample, np.array([column])), _ranks(_outcome(sample)[None])])
+    pair -= np.average(pair, axis=1, weights=sample.weights)[:, None]
+    weights = 1 if sample.weights is None else sample.weights
+    terms = np.bincount(sample.blocks, weights * pair[0] * pair[1])
+    return int(np.sign(terms.sum())) * bool(abs(terms.sum()) > 2 * np.linalg.norm(terms))
+
+
+def _chance(judge: Judge, support: Mask) -> tuple[float, float]:
+    """The score of no column at all, and the standard error of the panel's."""
+    sample, model = judge.sample, judge.model
+    scoring = "neg_brier_score" if model.scoring == "neighbors" else model.scoring  # 1 apart
+    if from_predictions(scoring, sample.target):
+        tests, answers = [np.concatenate(judge.tested())], [answers_of(judge, support)]
+    else:
+        folds = sample.folds or split(sample, min(5, len(np.unique(sample.blocks))), 0).folds or []
+        judges = (model.judge(replace(sample, folds=[fold])) for fold in folds)
+        tests = [test for _, test in folds]
+        answers = [Answers(score=each.score(support)) for each in judges]
+    tested = Tested(sample, tests, 1, True, sample.in_time_order, model.seed or 0)
+    empty = tested.chance(scoring) + (model.scoring == "neighbors")
+    return empty, tested.estimate(scoring, answers).error
+
+
+def parts(
+    judge: Judge, limits: Binary, support: Mask, usable: Mask, n_tried: int, also_tried: Any = False
+) -> list[Part]:
+    """The `n_tried` columns that are most like each chosen one are tried in its place."""
+    chosen, kept = np.flatnonzero(support), limits.unit_of == ALWAYS
+
+    def unit(column: int) -> Mask:
+        own = np.arange(limits.length) == column
+        return own if kept[column] else limits.whole_units(own) & ~kept
+
+    def affordable(mask: Mask) -> bool:
+        return limits.max_cost is None or limits.cost_of(mask) <= limits.max_cost
+
+    whole, (empty, error), found = judge.score(support), _chance(judge, support), []
+    for column, likeness in zip(chosen.tolist(), _likeness(judge.sample, chosen), strict=True):
+        own, rest = unit(column), support & ~unit(column)
+        alike = np.flatnonzero((likeness > 0) & usable & ~support)
+        alike = alike[np.argsort(-likeness[alike], kind="stable")]
+        tried = alike[(np.arange(len(alike)) < n_tried) | (also_tried & usable)[alike]].tolist()
+        tried = [other for other in tried if affordable(rest | unit(other))]
+        masks = [own, rest if rest.any() else own, *(rest | unit(other) for other in tried)]
+        alone, without, *swapped = judge.score(np.array(masks)).tolist()
+        found.append(
+            Part(
+                column,
+                alone,
+                whole - (without if rest.any() else empty),
+                _direction(judge.sample, column),
+                [other for other, s in zip(tried, swapped, strict=True) if s >= whole - error],
+                bool(kept[column]),
+                None if limits.costs is None else limits.cost_of(own),
+            )
+        )
+    return found
+
+
+def frame_of(parts: list[Part], names: list[Any], supports: Mask | None = None) -> pd.DataFrame:
+    """`supports` are the outer folds' choices."""
+    frame = pd.DataFrame(parts)
+    frame["substitutes"] = [[names[other] for other in part.substitutes] for part in parts]
+    if supports is not None:
+        alone = supports[:, frame["column"]].mean(axis=0)
+        either = np.array(
+            [supports[:, [p.column, *p.substitutes]].any(axis=1).mean() for p in parts]
+        )
+        frame["frequency"], frame["frequency_with_substitutes"] = alone, either
+        frame["standing"] = np.select(
+            [frame["kept"], alone > 0.5, either > 0.5],
+            ["forced", "stable", "interchangeable"],
+            "may be chance",
+        )
+    frame.index = pd.Index(
+        [names[part.column] for part in parts], name="column", tupleize_cols=False
+    )
+    frame.columns.name = "scored on the search's rows"
+    frame = frame.drop(columns=["column", *["cost"] * (parts[0].cost is None)])
+    return frame.sort_values("loss_if_dropped", ascending=False, kind="stable")
