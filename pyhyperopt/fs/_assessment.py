@@ -143,7 +143,7 @@ class Assessment:
         """Accuracy alone flatters uneven classes."""
         if self.majority is None or self.scoring != "accuracy":
             return ""
-        return f"Always naming the largest class scores {self.majority:.4f}."
+        return f"Always naming the largest class scores {self._metrics['accuracy']['chance']:.4f}."
 
     @property
     def metrics(self) -> DataFrame:
@@ -235,8 +235,8 @@ class Assessment:
         return DataFrame(self._sizes[0], columns=["size", "score", "low", "high"])
 
     @cached_property
-    def _parts(self) -> list[Part]:
-        return self.selection._examined(also_tried=self._supports.any(axis=0))
+    def _parts(self) -> dict[int, Part]:
+        return self.selection._examined(self._supports)
 
     def table(self) -> DataFrame:
         """`Selection.table` of `selection`, and how often the outer folds chose each column.
@@ -247,7 +247,9 @@ class Assessment:
             It adds ``frequency``; ``frequency_with_substitutes``, the share of folds that chose
             the column or a substitute; and ``standing``. That is "forced"; "stable" if most folds
             chose the column; "interchangeable" if most chose it or a substitute; or else
-            "may be chance".
+            "may be chance". Folds share most rows and so repeat a fluke, and a column also "may be
+            chance" if it does no more, alone or in the panel, than the best of as many columns of
+            noise would.
 
         Examples
         --------
@@ -259,7 +261,7 @@ class Assessment:
         """
         from pyhyperopt.fs.evidence.columns import frame_of
 
-        return frame_of(self._parts, self.selection.columns, self._supports)
+        return frame_of(self._parts, self.selection.columns)
 
     def most_frequent(self) -> list[tuple[Any, float]]:
         """Each column that any fold selected, the most frequent first.

@@ -133,7 +133,8 @@ class Selection:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds none of the data. What is quick to work out from it is kept."""
-        source, state = self._source, dict[str, Any](_source=None, _scale=self._scale)
+        source = self._source
+        state: dict[str, Any] = {"_source": None, "_scale": self._scale, "_sampled": self._sampled}
         if source is not None:
             state["_set_up"] = self._set_up
         if source is not None and source.quick:
@@ -147,7 +148,12 @@ class Selection:
     @cached_property
     def _scale(self) -> tuple[float, float] | None:
         """The perfect score and the weight of the score in `fun`."""
-        return self._source and (self._source.price.perfect, self._source.price.weight)
+        source = self._source
+        return None if source is None else (source.price.perfect, source.price.weight)
+
+    @cached_property
+    def _sampled(self) -> bool:
+        return self._source is None or len(self.rows) == self._source.plan.max_rows
 
     @cached_property
     def _set_up(self) -> dict[str, Any]:
@@ -218,17 +224,17 @@ class Selection:
         front = list(known.values())
         return replace(self, support=support, search_score=score, fun=fun, cost=cost, _front=front)
 
-    def _examined(self, also_tried: Any = False) -> list[Part]:
+    def _examined(self, supports: Mask | None = None) -> dict[int, Part]:
         from pyhyperopt.fs.evidence.columns import parts
 
         if (source := self._source) is None:
             raise lacking_data("table()")
         usable = np.array([name not in self.left_out for name in self.columns])
         n_tried = int(np.clip(self.nfev // len(self.indices), *TRIED_AS_SUBSTITUTES))
-        return parts(source.judge, source.plan.limits, self.support, usable, n_tried, also_tried)
+        return parts(source.judge, source.plan.limits, self.support, usable, n_tried, supports)
 
     @cached_property
-    def _parts(self) -> list[Part]:
+    def _parts(self) -> dict[int, Part]:
         return self._examined()
 
     def table(self) -> DataFrame:
@@ -329,9 +335,8 @@ class Selection:
                 "report it unless a held-out score confirms it."
             )
         if len(self.rows) < self.n_rows_given:
-            notes.append(
-                f"Searched on {len(self.rows):,} of {self.n_rows_given:,} rows (max_rows)."
-            )
+            cause = "max_rows" if self._sampled else "the rest have no weight, or are in no split"
+            notes.append(f"Searched on {len(self.rows):,} of {self.n_rows_given:,} rows ({cause}).")
         for label, names in (
             (
                 "Left out as constant or empty",

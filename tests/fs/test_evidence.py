@@ -190,11 +190,12 @@ def test_stand_ins_are_told_from_chance():
     rng = np.random.default_rng(1)
     twins = X[["a"]].to_numpy() + 0.1 * rng.normal(size=(200, 12))
     X = np.column_stack([X["b"], twins, rng.normal(size=(200, 300))])
-    table = assess(X, y, repeats=2, min_features=6, max_features=6, **QUICK).table()
+    table = assess(X, y, repeats=2, min_features=20, max_features=20, **QUICK).table()
     places = table.index.str[1:].astype(int)
     assert table.loc["x0", "standing"] == "stable"
     assert (table["frequency_with_substitutes"][(places > 0) & (places < 13)] == 1).all()
-    assert "may be chance" in table["standing"][places >= 13].tolist()
+    assert "may be chance" not in table["standing"][places < 13].tolist()
+    assert (table["standing"][places >= 13] == "may be chance").mean() > 0.7
 
 
 def test_an_estimator_is_fitted_no_more_until_it_is_asked_for():
@@ -234,7 +235,7 @@ RECORDS = np.rec.fromarrays([Y > 0, Y], names="event,time")
 KINDS = {
     "default": (X, Y > 1, {"estimator": None}),
     "classes": (X, np.digitize(Y, [-1, 1]), {"estimator": "knn"}),
-    "lone row": (X, np.append(Y[1:] > 0, 2), {"estimator": "trees"}),
+    "lone row": (X, np.append(Y[:-1] > 0, 2), {"estimator": "trees"}),
     "sparse": (sparse.csr_array(X.clip(lower=0)), Y > 0, {"model": "trees"}),
     "amounts": (X, np.column_stack([Y, X["b"]]), {}),
     "labels": (X, np.column_stack([Y > 0, X["b"] > 0]), {}),

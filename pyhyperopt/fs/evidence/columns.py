@@ -1,11 +1,13 @@
 """What each chosen column does for its panel, on the rows that guided the search."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import softmax
 
 from pyhyperopt._data.cells import cells_of
 from pyhyperopt._data.chunks import in_chunks
@@ -16,24 +18,12 @@ from pyhyperopt._data.table import Rows
 from pyhyperopt._search.binary import ALWAYS, Binary
 from pyhyperopt.fs.evidence.answers import Answers, answers_of
 from pyhyperopt.fs.evidence.intervals import Tested
-from pyhyperopt.fs.evidence.scores import from_predictions
+from pyhyperopt.fs.evidence.scores import ByMethod, from_predictions, guesses
 from pyhyperopt.fs.judges.base import Judge, Mask
 
 ALIKE = 0.5  # the least rank correlation of a substitute; else noise could replace a weak column
 CELLS_TO_RANK, FEWEST_ROWS, MOST_ROWS = 4_000_000, 200, 5000
-
-
-@dataclass(frozen=True)
-class Part:
-    """One row of `Selection.table`. Columns are given by their places."""
-
-    column: int
-    alone: float
-    loss_if_dropped: float
-    direction: int
-    substitutes: list[int]
-    kept: bool
-    cost: float | None
+Part = dict[str, Any]  # a row of `Selection.table`, with columns given by their places
 
 
 def _outcome(sample: Sample) -> NDArray[Any]:
@@ -108,11 +98,56 @@ def _chance(judge: Judge, support: Mask) -> tuple[float, float]:
     return empty, tested.estimate(scoring, answers).error
 
 
+def _row_losses(sample: Sample, said: ByMethod) -> NDArray[np.float64]:
+    """Squared errors, of the classes' chances where there are any."""
+    target, losses = sample.target, np.zeros(len(sample))
+    for part, claim in zip(target.parts, said["predict"].reshape(len(sample), -1).T, strict=True):
+        if part.codes is None:
+            losses += (claim - part.values) ** 2 / part.values.var()
+            continue
+        chances = np.equal.outer(claim, part.classes) * 1.0
+        if target.outputs is None and "decision_function" in said:
+            chances = softmax(said["decision_function"], axis=1)
+        elif target.outputs is None:
+            chances = said.get("predict_proba", chances)
+        losses += np.square(chances - np.eye(len(part.classes))[part.codes]).sum(axis=1)
+    return losses
+
+
+def _test_of_gains(judge: Judge, support: Mask) -> Callable[[Mask], bool]:
+    """Whether some of the panel's columns do more, alone or in it, than the best of noise would.
+
+    A gain in squared error over its standard error is half the usual z of a regression.
+    """
+    if judge.sample.target.task == "other":
+        return lambda own: True
+    sample = judge.sample.take(np.concatenate(judge.tested()))
+    weights = np.ones(len(sample)) if sample.weights is None else sample.weights
+    units = sample.rows if sample.groups is None else sample.groups
+    bar, guessed = np.sqrt(2 * np.log(len(support) + 1)), _row_losses(sample, guesses(sample))
+
+    def losses(mask: Mask) -> NDArray[np.float64]:
+        if not (mask.any() and judge.accepts(mask)):
+            return guessed
+        return _row_losses(sample, answers_of(judge, mask).by_method)
+
+    def clear(gains: NDArray[np.float64]) -> bool:
+        spread = np.bincount(units, weights * (gains - np.average(gains, weights=weights)))
+        return bool(2 * gains @ weights > bar * np.linalg.norm(spread))
+
+    whole = losses(support)
+    return lambda own: clear(guessed - losses(own)) or clear(losses(support & ~own) - whole)
+
+
 def parts(
-    judge: Judge, limits: Binary, support: Mask, usable: Mask, n_tried: int, also_tried: Any = False
-) -> list[Part]:
-    """The `n_tried` columns that are most like each chosen one are tried in its place."""
+    judge: Judge, limits: Binary, support: Mask, usable: Mask, n_tried: int, supports: Mask | None
+) -> dict[int, Part]:
+    """The rows of a table. `supports` are the outer folds' choices, if there are any.
+
+    Those, and the `n_tried` columns most like a chosen one, are tried in its place if alike.
+    """
     chosen, kept = np.flatnonzero(support), limits.unit_of == ALWAYS
+    seen = support if supports is None else supports.any(axis=0)
 
     def unit(column: int) -> Mask:
         own = np.arange(limits.length) == column
@@ -121,47 +156,38 @@ def parts(
     def affordable(mask: Mask) -> bool:
         return limits.max_cost is None or limits.cost_of(mask) <= limits.max_cost
 
-    whole, (empty, error), found = judge.score(support), _chance(judge, support), []
+    whole, (empty, error), found = judge.score(support), _chance(judge, support), {}
+    tells = None if supports is None else _test_of_gains(judge, support)
     for column, likeness in zip(chosen.tolist(), _likeness(judge.sample, chosen), strict=True):
         own, rest = unit(column), support & ~unit(column)
         alike = np.flatnonzero((likeness > 0) & usable & ~support)
         alike = alike[np.argsort(-likeness[alike], kind="stable")]
-        tried = alike[(np.arange(len(alike)) < n_tried) | (also_tried & usable)[alike]].tolist()
+        tried = alike[(np.arange(len(alike)) < n_tried) | seen[alike]].tolist()
         tried = [other for other in tried if affordable(rest | unit(other))]
         masks = [own, rest if rest.any() else own, *(rest | unit(other) for other in tried)]
         alone, without, *swapped = judge.score(np.array(masks)).tolist()
-        found.append(
-            Part(
-                column,
-                alone,
-                whole - (without if rest.any() else empty),
-                _direction(judge.sample, column),
-                [other for other, s in zip(tried, swapped, strict=True) if s >= whole - error],
-                bool(kept[column]),
-                None if limits.costs is None else limits.cost_of(own),
-            )
-        )
+        others = [other for other, s in zip(tried, swapped, strict=True) if s >= whole - error]
+        found[column] = part = {
+            "alone": alone,
+            "loss_if_dropped": whole - (without if rest.any() else empty),
+            "direction": _direction(judge.sample, column),
+            "substitutes": others,
+            "kept": bool(kept[column]),
+        }
+        if limits.costs is not None:
+            part["cost"] = limits.cost_of(own)
+        if supports is not None and tells is not None:
+            share, either = supports[:, column].mean(), supports[:, [column, *others]].any(1).mean()
+            standing = "forced" if kept[column] else "may be chance"
+            if not kept[column] and either > 0.5 and tells(own):
+                standing = "stable" if share > 0.5 else "interchangeable"
+            part |= {"frequency": share, "frequency_with_substitutes": either, "standing": standing}
     return found
 
 
-def frame_of(parts: list[Part], names: list[Any], supports: Mask | None = None) -> pd.DataFrame:
-    """`supports` are the outer folds' choices."""
-    frame = pd.DataFrame(parts)
-    frame["substitutes"] = [[names[other] for other in part.substitutes] for part in parts]
-    if supports is not None:
-        alone = supports[:, frame["column"]].mean(axis=0)
-        either = np.array(
-            [supports[:, [p.column, *p.substitutes]].any(axis=1).mean() for p in parts]
-        )
-        frame["frequency"], frame["frequency_with_substitutes"] = alone, either
-        frame["standing"] = np.select(
-            [frame["kept"], alone > 0.5, either > 0.5],
-            ["forced", "stable", "interchangeable"],
-            "may be chance",
-        )
-    frame.index = pd.Index(
-        [names[part.column] for part in parts], name="column", tupleize_cols=False
-    )
+def frame_of(parts: dict[int, Part], names: list[Any]) -> pd.DataFrame:
+    index = pd.Index([names[column] for column in parts], name="column", tupleize_cols=False)
+    frame = pd.DataFrame(list(parts.values()), index)
+    frame["substitutes"] = [[names[other] for other in each] for each in frame["substitutes"]]
     frame.columns.name = "scored on the search's rows"
-    frame = frame.drop(columns=["column", *["cost"] * (parts[0].cost is None)])
     return frame.sort_values("loss_if_dropped", ascending=False, kind="stable")

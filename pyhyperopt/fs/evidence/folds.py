@@ -37,9 +37,12 @@ class Folds:
     @classmethod
     def draw(cls, plan: Plan, models: list[Model], outer_cv: Any, repeats: int) -> Folds:
         """Folds that no seed changes are not repeated."""
-        outer_cv, drawn, pool = reusable(outer_cv), [], False
+        outer_cv, pool = reusable(outer_cv), False
+        drawn: list[list[tuple[Rows, Rows]]] = []
         for repeat in range(repeats):
             outer, splits = plan.outer_folds(outer_cv, "outer_cv", plan.settings.seed + repeat)
+            if (weights := plan.sample.weights) is not None:  # k-NN would still find those of 0
+                splits = [(train[weights[train] > 0], test) for train, test in splits]
             if repeat == 1 and all(
                 np.array_equal(ours[1], first[1])
                 for ours, first in zip(splits, drawn[0], strict=True)
@@ -119,7 +122,7 @@ def predictions(tested: Tested, answers: list[Answers]) -> tuple[Any, Columns]:
             columns |= {f"{prefix}_{label}": each for label, each in pairs}
     if sample.weights is not None:
         columns["weight"] = sample.weights
-    order = np.lexsort((sample.rows, columns["repeat"]))
+    order: Any = np.lexsort((sample.rows, columns["repeat"]))
     return table.row_label(sample.rows[order]), {
         name: each[order] for name, each in columns.items()
     }

@@ -223,7 +223,7 @@ def verdict(check: Any, table: Any) -> list[str]:
         meanings = {
             "stable": "came back most times",
             "interchangeable": "gave way to substitutes that tell the same",
-            "may be chance": "seldom came back, even through a substitute, and may be chance",
+            "may be chance": "may be there by chance",
         }
         if said := [f"{counts[key]} {text}" for key, text in meanings.items() if counts[key]]:
             lines.append(
@@ -253,7 +253,8 @@ def methods(panel: Any, check: Any) -> str:
         row = check._metrics[name]
         text += [
             f"To estimate performance, preprocessing and selection were repeated inside "
-            f"an outer cross-validation ({made.folds}), and the held-out rows were predicted by {made.model}.",
+            f"an outer cross-validation ({made.folds}), and the held-out rows were "
+            f"predicted by {made.model}.",
             f"95% confidence intervals came from {made.intervals}, with the variance multiplied "
             f"by {INFLATION} to allow for overlapping training sets.",
             f"The held-out {label(name)} was {span(name, row, 'score', '95% CI ')} with the "
