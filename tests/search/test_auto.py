@@ -211,6 +211,7 @@ def test_auto_follows_the_edge_of_a_cliff(beyond):
         ("auto", "sphere", 4, 0.05),
         ("auto", "ellipsoid", 8, 0.1),
         ("auto", "sphere", 20, 0.2),
+        ("auto", "ellipsoid", 20, 2),
         ("CMAES", "sphere", 4, 0.3),
     ],
 )

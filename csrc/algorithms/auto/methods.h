@@ -2,7 +2,7 @@
 #ifndef HO_METHODS_H
 #define HO_METHODS_H
 
-#include "algorithms/moves.h"
+#include "algorithms/cma.h"
 
 enum { HO_AUTO_BATCH }; /* auto's options */
 
@@ -16,6 +16,13 @@ HO_INLINE double ho_evals_left(const ho_search *search)
     const double by_iterations =
         ((double)budget.max_iter - (double)search->iteration) * (double)search->n_agents;
     return fmin(budget.max_evals ? by_evals : INFINITY, budget.max_iter ? by_iterations : INFINITY);
+}
+
+/* Whether CMA-ES could not learn correlations in time, and should learn only scales. */
+HO_INLINE bool ho_prefers_diagonal(const ho_search *search)
+{
+    const double width = (double)search->width;
+    return search->width > HO_CMA_MAX_FULL || ho_evals_left(search) < 20 * width * width;
 }
 
 /* The population for CMA-ES nearest to `wanted` that those evaluations can bring to an end. */

@@ -56,6 +56,7 @@ static void start(ho_search *search, void *state)
     s->variance = s->n_twins = 0;
     s->n_copies = s->n_answers = 0;
     s->n_since_twin = SIZE_MAX / 2;
+    s->cma.diagonal = !can_model(search) && ho_prefers_diagonal(search);
     ho_cma_begin_first(search, &s->cma, HO_CMA_SIGMA);
     begin_averaging(search, s);
     s->is_modelling = can_model(search);

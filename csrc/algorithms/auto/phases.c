@@ -88,13 +88,12 @@ static const double *starting_point(ho_search *search, ho_cma *cma)
                : search->best;
 }
 
-/* With few evaluations per coordinate there is no time to learn correlations, or to let steps
- * that are too long shrink. */
+/* With few evaluations per coordinate there is no time to let steps that are too long shrink. */
 static void begin_first_evolution(ho_search *search, phases *s)
 {
     const double width = (double)search->width, per_coordinate = ho_evals_left(search) / width;
     const bool hurried = per_coordinate < 50 && search->n_starts < search->n_agents;
-    s->cma.diagonal = search->width > HO_CMA_MAX_FULL || per_coordinate < 20 * width;
+    s->cma.diagonal = ho_prefers_diagonal(search);
     if (s->fitted && s->trend.sees_bowl && !s->cma.diagonal) {
         ho_cma_begin(search, &s->cma, s->trend.centre, 1, search->n_agents);
         ho_cma_shape(search, &s->cma, s->trend.axes);
