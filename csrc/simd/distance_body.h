@@ -158,12 +158,12 @@ HO_INLINE void sum_bands(const ho_reference *reference, size_t first_row, const 
     const ho_view *view = &reference->view;
     const float *groups = band->groups, *costs = band->costs;
     float *least = band->least.first;
-    vec packed[2 * (HO_BAND + 1)];
+    vec packed[2 * HO_FLOAT_BAND];
     float *asked = (float *)packed;
     band->queries = asked;
-    for (size_t index = 0, n_bands = ho_n_bands(view); index < n_bands; index++) {
+    for (size_t index = 0, ends = false; !ends; index++) {
         const ho_span columns = ho_band(view, index);
-        const bool ends = index + 1 == n_bands;
+        ends = columns.end == view->n_columns;
         band->panels = panel_at(reference, index, first_row);
         band->n_columns = columns.end - columns.first;
         band->groups = ends ? groups : NULL, band->costs = ends ? costs : NULL;

@@ -18,7 +18,8 @@ enum {
     HO_MAX_BLOCK = 32,
     HO_LINE_STEP = 64,   /* lines are read and written in whole steps */
     HO_PANEL_STEP = 192, /* rows that make whole panels and steps on every instruction set */
-    HO_BAND = 62         /* columns that are summed at once; more could overflow a count of bits */
+    HO_BAND = 62,        /* columns that are summed at once; more could overflow the integers */
+    HO_FLOAT_BAND = 160  /* for these the queries still fit the nearest cache */
 };
 
 /* What the four bytes of a row in a column hold. */
@@ -64,19 +65,25 @@ typedef struct {
     double pair_seconds; /* a rough time for comparing two rows, to decide on threads */
 } ho_view;
 
+HO_INLINE size_t ho_band_size(const ho_view *view)
+{
+    return view->coding == HO_FLOATS ? HO_FLOAT_BAND : HO_BAND;
+}
+
 /* The plain columns are cut into bands, and then the categories. */
 HO_INLINE size_t ho_n_bands(const ho_view *view)
 {
-    return ho_ceil_div(view->n_plain, HO_BAND) +
-           ho_ceil_div(view->n_columns - view->n_plain, HO_BAND);
+    const size_t size = ho_band_size(view);
+    return ho_ceil_div(view->n_plain, size) + ho_ceil_div(view->n_columns - view->n_plain, size);
 }
 
 HO_INLINE ho_span ho_band(const ho_view *view, size_t index)
 {
-    size_t first = index * HO_BAND;
-    if (first < view->n_plain) return (ho_span){first, ho_min(first + HO_BAND, view->n_plain)};
-    first -= ho_round_up(view->n_plain, HO_BAND) - view->n_plain;
-    return (ho_span){first, ho_min(first + HO_BAND, view->n_columns)};
+    const size_t size = ho_band_size(view);
+    size_t first = index * size;
+    if (first < view->n_plain) return (ho_span){first, ho_min(first + size, view->n_plain)};
+    first -= ho_round_up(view->n_plain, size) - view->n_plain;
+    return (ho_span){first, ho_min(first + size, view->n_columns)};
 }
 
 /* A row at this coarse distance or more is surely farther than one at `distance`. */

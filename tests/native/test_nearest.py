@@ -132,3 +132,14 @@ def test_a_category_counts_as_its_indicators_would(model):
     coded = scorer(0, mixed, levels=np.array([7, 7, 0, 0, 7], np.int32), **same)
     spelt = scorer(0, np.hstack([numbers, indicators, indicators]), **same)
     assert np.array_equal(coded.neighbors(np.ones(5, bool)), spelt.neighbors(np.ones(44, bool)))
+
+
+@pytest.mark.parametrize("n_numbers", [0, 160, 161, 330])
+def test_numbers_and_categories_in_many_bands(n_numbers):
+    table = np.random.default_rng(2).integers(3, size=(N, 400))
+    levels = np.where(np.arange(400) < n_numbers, 0, 3).astype(np.int32)
+    train, test = FOLDS[0]
+    gaps = table[test, None] - table[train]
+    distances = np.where(levels, gaps != 0, gaps**2).sum(axis=2)
+    found = scorer(0, table, levels=levels, folds=FOLDS[:1]).neighbors(np.ones(400, bool))
+    assert (found == train[distances.argsort(axis=1, kind="stable")[:, :K]]).all()
