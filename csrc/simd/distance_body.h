@@ -177,6 +177,7 @@ HO_INLINE void sum_bands(const ho_reference *reference, size_t first_row, const 
                                                    : MISMATCHES][shape](band);
         band->from = band->to;
     }
+    band->queries = NULL;
 }
 
 static void measure_line(const ho_reference *reference, ho_span rows, const ho_queries *query,
