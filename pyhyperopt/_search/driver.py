@@ -66,10 +66,6 @@ class Driver:
     def done(self) -> bool:
         return self.run.stop is not None or (self.halted and not self._run.concluding)
 
-    @property
-    def resumed_midway(self) -> bool:
-        return self.recorder is not None and self.run.nfev > 0
-
     def fit_constraints(self) -> None:
         """The first row shows how many values there are, and a run of that size takes over.
 

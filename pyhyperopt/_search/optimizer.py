@@ -316,7 +316,7 @@ class Optimizer:
         """Where each waiting point is, if `told` holds just those. For some of them it streams."""
         driver = self._driver
         # Another process may have asked for them, before this one took up its checkpoint.
-        waiting: Any = driver.run.ask() if len(self._asked) or driver.resumed_midway else ()
+        waiting: Any = driver.run.ask() if len(self._asked) or driver.recorder else ()
         places: dict[bytes, list[int]] = {}
         for at, point in enumerate(told):
             places.setdefault(point.tobytes(), []).append(at)
@@ -324,7 +324,7 @@ class Optimizer:
         order = [found.pop(0) for point in as_told if (found := places.get(point.tobytes()))]
         if len(order) == len(told) == len(waiting):
             return order
-        if order or len(self._asked):
+        if len(self._asked) or (order and driver.run.nfev):
             driver.check_streams("Telling other points than all that were asked")
             driver.stream(len(self._asked))
         return None

@@ -198,3 +198,14 @@ def test_numpy_numbers_in_a_choice_are_stored_as_numbers(tmp_path):
     space = {"size": ph.Choice(np.array([32, 8])), "share": ph.Choice(np.float32([0.1, 2]))}
     ph.optimize(lambda p: p["size"] + p["share"], space, checkpoint=tmp_path / "run")
     assert ph.read_checkpoint(tmp_path / "run").x == {"size": 8, "share": float(np.float32(0.1))}
+
+
+@pytest.mark.parametrize(("algo", "n"), [("PSO", None), ("auto", 3)])
+def test_each_ask_and_each_tell_may_come_from_a_new_process(tmp_path, algo, n):
+    def reopened():
+        return ph.Optimizer(BOX, algo, max_evals=90, seed=0, checkpoint=tmp_path / "run")
+
+    for _ in range(90 // (n or 30)):
+        points = reopened().ask(n)
+        reopened().tell([bowl(x) for x in points], points)
+    assert (reopened().done, reopened().result().nfev) == (True, 90)
