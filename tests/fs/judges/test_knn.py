@@ -165,7 +165,8 @@ def test_tall_narrow_tables_score_as_a_search_of_all_pairs(isa, kind):
         for n in (1, 4)
     )
     for mask in np.tri(3, dtype=bool):
-        np.testing.assert_array_equal(whole._judge.neighbors(mask), parts._judge.neighbors(mask))
+        found = (each._judge.scorers()[0].neighbors(mask) for each in (whole, parts))
+        np.testing.assert_array_equal(*found)
         assert whole.score(mask) == pytest.approx(parts.score(mask), abs=1e-12)
 
 
