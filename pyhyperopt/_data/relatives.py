@@ -157,7 +157,7 @@ def with_relatives(sample: Sample, subjects: bool) -> Sample:
         if groups is None or FEWEST_LEVELS <= merged.max() + 1 < groups.max() + 1:
             groups = merged
             notes.append(
-                f"{len(sample) - copies.max() - 1:,} rows are copies of others, and each stays on "
-                "the same side of every split as its original."
+                f"Copies of other rows ({len(sample) - copies.max() - 1:,}) stay with their "
+                "originals, on one side of every split."
             )
     return replace(sample, groups=groups, id_columns=tuple(ids), notes=tuple(notes))

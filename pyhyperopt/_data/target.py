@@ -194,7 +194,8 @@ def _read_outputs(
         outputs = [
             _read_output(name, each, table, "regression", None) for name, each in named.items()
         ]
-        values = values.astype(np.float64)
+    if all(each.values.dtype.kind in "fiub" for each in outputs):
+        values = np.column_stack([each.values for each in outputs])
     return Target(values, outputs=tuple(outputs))
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -43,7 +42,7 @@ class Tracer:
         usable: Mask,
         by_strength: Ranking,
     ) -> None:
-        self._judges = cache(lambda name: [native(name).refolded([fold]) for fold in folds])
+        self._native, self._folds = native, folds
         self._n_rounds, self._limits, self._by_strength = n_rounds, limits, by_strength
         self._usable = np.flatnonzero(usable)
         self._width = len(self._usable) / len(np.unique(limits.unit_of[usable]))
@@ -59,6 +58,19 @@ class Tracer:
             return panels
         return [self._limits.prefixes(order, sizes) for order in self.whole(ranking)]
 
+    def _scores(self, families: tuple[str, ...], masks: Mask) -> list[list[NDArray[np.float64]]]:
+        """By family, fold and size. Only one fold's sums are in memory at a time."""
+        features = np.flatnonzero(masks.any(axis=(0, 1)))
+        masks = np.ascontiguousarray(masks[..., features])
+        judges = (self._native(name).narrowed(features) for name in families)
+        return [
+            [
+                _explained(judge.refolded([fold]), each)
+                for fold, each in zip(self._folds, masks, strict=True)
+            ]
+            for judge in judges
+        ]
+
     def curves(self, families: tuple[str, ...], ranking: Ranking) -> list[Curve]:
         steps = np.unique(
             np.rint(self._width * np.append(0, np.rint(STEP ** np.arange(64))))
@@ -71,15 +83,7 @@ class Tracer:
             new, steps = panels > sizes.max(initial=0), steps[len(wanted) :]
             if not new.any():
                 break
-            batches.append(
-                [
-                    [
-                        _explained(judge, masks[firsts[new]])
-                        for judge, masks in zip(self._judges(name), by_fold, strict=True)
-                    ]
-                    for name in families
-                ]
-            )
+            batches.append(self._scores(families, np.array(by_fold)[:, firsts[new]]))
             sizes = np.append(sizes, panels[new])
             curves = [
                 Curve(sizes, each, self._n_rounds) for each in np.nan_to_num(np.dstack(batches))

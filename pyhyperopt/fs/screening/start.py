@@ -88,7 +88,7 @@ class Screening:
     def _together(self) -> Indices:
         return self._survey.together(self._ranker.trees[-1])
 
-    def _rankings(self, names: tuple[str, ...], together: Indices) -> list[Ranking]:
+    def _rankings(self, names: tuple[str, ...], together: Indices, passed: Mask) -> list[Ranking]:
         rankings: list[Ranking] = [getattr(self._ranker, name) for name in names]
         merged = [interleaved(list(orders)) for orders in zip(*rankings, strict=True)]
         rankings.insert(0, merged)
@@ -100,38 +100,40 @@ class Screening:
             costs = np.bincount(limits.unit_of + 1, limits.costs)[limits.unit_of + 1]
             for ranks in np.arange(1, len(merged[0]) + 1) ** np.array([[1], [2]]):
                 rankings.append(
-                    [order[np.argsort(costs[order] * ranks, kind="stable")] for order in merged]
+                    [
+                        _led_by(passed, order[np.argsort(costs[order] * ranks, kind="stable")])
+                        for order in merged
+                    ]
                 )
         return rankings
 
     def start(self, name: str, traits: Traits) -> Start:
         limits, n_kept = self._limits, int(self._kept.sum())
         together = self._together if "trees" in traits.rankings else np.empty(0, np.intp)
-        rankings = self._rankings(traits.rankings, together)
-        curves = [self._tracer.curves(traits.families or (name,), ranking) for ranking in rankings]
-        ranks = descending(np.array([sum(curve.promise for curve in each) for each in curves]))
-        orders, best = (
-            [self._tracer.whole(rankings[each])[-1] for each in ranks],
-            telling(curves[ranks[0]]),
-        )
-        size = round(sum(curve.size for curve in best) / len(best))
-
         passed = self._kept.copy()
         passed[self._survey.passed()] = passed[together] = True
-        passed, depth = limits.whole_units(passed), round(POOL_WIDTH * size)
-        n_passed = int(passed.sum())
-        if n_passed > n_kept and not gains_beyond(best, n_passed):
-            orders = [_led_by(passed, order) for order in orders]
-            size, depth = min(size, n_passed), min(depth, n_passed)
+        passed = limits.whole_units(passed)
+        rankings = self._rankings(traits.rankings, together, passed)
+        curves = [self._tracer.curves(traits.families or (name,), ranking) for ranking in rankings]
+        ranks = descending(np.array([sum(curve.promise for curve in each) for each in curves]))
+        orders = [self._tracer.whole(rankings[each])[-1] for each in ranks]
+        best = telling(curves[ranks[0]])
+        size = round(sum(curve.size for curve in best) / len(best))
 
-        subsets = distinct(np.vstack([limits.prefixes(order, [size - n_kept]) for order in orders]))
+        # Columns that failed the tests come in only if the limits or the curves call for them.
+        sources, n_passed = orders, int(passed.sum())
+        if n_passed > n_kept and not gains_beyond(best, n_passed):
+            size, orders = min(size, n_passed), [_led_by(passed, order) for order in orders]
+            enough = len(limits.prefixes(np.flatnonzero(passed), [size])) > 0
+            sources = [order[passed[order]] for order in orders] if enough else orders
+        subsets = distinct(np.vstack([limits.prefixes(each, [size - n_kept]) for each in sources]))
         grouped = np.bincount(limits.unit_of + 1)[limits.unit_of + 1] > 1
         pool = (
             subsets.any(axis=0)
             | self._unread
             | (self._usable & (grouped | (self._n_units <= NARROW)))
         )
-        pool[interleaved(orders)[:depth]] = True
+        pool[interleaved(sources)[: round(POOL_WIDTH * size)]] = True
         stands_out = (
             self._survey.stands_out or len(together) > 0 or (None if self._unread.any() else False)
         )
