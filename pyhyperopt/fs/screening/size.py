@@ -31,9 +31,12 @@ class Curve:
 
     @cached_property
     def noise(self) -> float:
-        """The standard error of a size's score against those beside it, near the best size."""
-        best = int(self.worth.argmax())
-        near = self.scores[:, max(best - 3, 0) : best + 4]
+        """The standard error of a size's score against those beside it, from the best size on.
+
+        Below that, scores differ between folds by which of the needed columns they still lack.
+        """
+        first = min(int(self.worth.argmax()), len(self.sizes) - 2)
+        near = self.scores[:, max(first, 0) : first + 5]
         variance = (near - near.mean(axis=1, keepdims=True)).var(axis=0).mean()
         return float(np.sqrt(variance / max(len(near) / self.n_rounds - 1, 1))) + 1e-4
 

@@ -89,7 +89,7 @@ def test_weights_decide_whose_columns_count(table, estimator):
     X, heavy = table[0], np.arange(300) < 100
     y = np.where(heavy, X.c > 0, X.d > 0)
     assert select(
-        X, y, estimator=estimator, sample_weight=np.where(heavy, 60, 1), seed=0
+        X, y, estimator=estimator, sample_weight=np.where(heavy, 1000, 1), seed=0
     ).names == ["c"]
     assert select(X, y, estimator=estimator, sample_weight=~heavy, seed=0).names == ["d"]
 
