@@ -1,5 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import doctest
+import inspect
 import re
 from pathlib import Path
 
@@ -37,3 +39,23 @@ def test_the_reference_has_every_public_name():
     reference = text_of(ROOT / "docs" / "api.md")
     names = [*ph.__all__, *ph.fs.__all__, *ph.study.__all__, *ph.hypercomplex.__all__]
     assert [name for name in names if not re.search(rf"`(\w+\.)?{name}\b", reference)] == []
+
+
+def public_objects():
+    modules = (ph, ph.fs, ph.study, ph.hypercomplex)
+    found = [getattr(module, name) for module in modules for name in module.__all__]
+    return [each for each in (*found, *ph.functions.ALL) if not inspect.ismodule(each)]
+
+
+@pytest.mark.parametrize("public", public_objects(), ids=lambda each: each.__name__)
+def test_a_public_name_has_a_full_docstring_whose_examples_run(public, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sections = set(re.findall(r"(\w+)\n *---+\n", inspect.getdoc(public)))
+    assert "Examples" in sections
+    if inspect.isfunction(public):
+        assert "Returns" in sections
+        assert "Parameters" in sections or not inspect.signature(public).parameters
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+    for test in doctest.DocTestFinder().find(public, globs={}):
+        runner.run(test)
+    assert (runner.failures, runner.tries > 0) == (0, True)

@@ -29,13 +29,14 @@ CACHE_BYTES = 64 * 2**20
 class Fitness(NativeObjective):
     """Scores subsets of the columns of `X`; higher is better.
 
-    `optimize` and `Optimizer.run` maximise it, with a cache of subsets and, for "knn" and "opf",
+    `optimize` and `Optimizer.run` maximise it, with a cache of subsets and, for native judges,
     without leaving C.
 
     Parameters
     ----------
-    X, y, estimator, n_neighbors, scoring, cv, groups, scale, task, n_jobs
+    X, y, estimator, n_neighbors, scoring, cv, groups, sample_weight, scale, task, n_jobs
         As in `select`. Filling and scaling are fitted once, on all the rows of the splits.
+        A `cv` that is given is taken as it is, even if copies of a row lie on both sides.
     seed : int, optional
         Shuffles the rows and draws the folds. Without it, ``cv=5`` gives scikit-learn's unshuffled
         folds, and distance ties go to the earlier training row.
@@ -43,6 +44,14 @@ class Fitness(NativeObjective):
     Attributes
     ----------
     bounds : Binary
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> from sklearn.datasets import load_iris
+    >>> fitness = ph.fs.Fitness(*load_iris(return_X_y=True), "linear", scoring="accuracy", cv=5)
+    >>> round(fitness.score([False, False, False, True]), 2)
+    0.96
     """
 
     higher_is_better = True
@@ -112,7 +121,16 @@ class Fitness(NativeObjective):
         return masks
 
     def score(self, mask: ArrayLike) -> Any:
-        """The score of a boolean mask, or an array with that of each row. Never cached."""
+        """Score subsets, without a cache.
+
+        Parameters
+        ----------
+        mask : booleans of shape (columns,) or (subsets, columns)
+
+        Returns
+        -------
+        float or ndarray
+        """
         # NumPy's checks cost as much as a small evaluation, so the usual mask is spared them.
         usual = isinstance(mask, np.ndarray) and mask.dtype == bool and mask.flags.c_contiguous
         if usual and mask.shape == (self.n_features,) and 1 in mask.tobytes():  # type: ignore[union-attr]

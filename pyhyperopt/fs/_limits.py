@@ -79,7 +79,7 @@ class Price:
     size_cost: NDArray[np.float64]
     perfect: float
     weight: float
-    log_offset: float = 0.0
+    log_offset: float = 0.0  # checkpoints compare it
 
     def value(self, score: float, mask: NDArray[np.bool_]) -> float:
         size_cost = self.size_cost[np.count_nonzero(mask)]

@@ -22,8 +22,12 @@ from pyhyperopt.fs._select import select
 class Selector(SelectorMixin, BaseEstimator):
     """A feature selector for pipelines and grid searches.
 
-    The parameters are those of `select`, with `random_state` for ``seed``. ``groups`` goes to
-    `fit`, which asks for it when metadata routing is on.
+    ``groups`` and ``sample_weight`` go to `fit`, which asks for them when metadata routing is on.
+
+    Parameters
+    ----------
+    estimator, algo, preset, max_features and the rest
+        As in `select`, with `random_state` for ``seed``.
 
     Attributes
     ----------
@@ -31,6 +35,14 @@ class Selector(SelectorMixin, BaseEstimator):
     support_ : ndarray of bool
     n_iter_ : int
         Iterations of the search, counting the first population as one.
+
+    Examples
+    --------
+    >>> import pyhyperopt as ph
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> ph.fs.Selector(max_features=1, random_state=0).fit_transform(X, y).shape
+    (150, 1)
     """
 
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True, "sample_weight": True}

@@ -53,7 +53,7 @@ def _weight_argument(estimator: Any) -> str | None:
     )
 
 
-@dataclass
+@dataclass(eq=False)
 class Fits:
     """One subset on folds that are scored together. Each model is fitted when first needed."""
 
