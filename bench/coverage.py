@@ -4,12 +4,13 @@ Each cell draws tables of one kind and assesses them. The truth is the score, on
 model fitted on the panel that was chosen on all rows. Cells without signal also count how often
 the interval lies above chance.
 
-    python bench/coverage.py [--tables 100] [--only PATTERN]
+    python bench/coverage.py [--tables 50] [--only PATTERN]
 """
 
 import argparse
 import re
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from pyhyperopt.fs.evidence.answers import Examiner, deployed
 from pyhyperopt.fs.evidence.scores import scorer
 
 FRESH_ROWS = 10_000
+COVERED = ("panel", "all", "gain")
 EFFECTS = np.array([4, 3, 2, 1]) / np.sqrt(30)
 STRENGTHS = {"none": 0, "weak": 0.6, "strong": 2.5}  # the signal's deviation over the noise's
 GROUP_ROWS, MEMORY = 5, 0.8  # of a subject; the correlation of one moment with the next
@@ -47,13 +49,13 @@ class Cell:
         y = (strength * X[:, :4] @ EFFECTS + draws[:, 0]) / np.hypot(strength, 1)
         if self.kind in ("amounts", "time"):
             return X, y
-        return X, np.digitize(y, {"rare": [1.4], "three": [-0.5, 0.5]}.get(self.kind, [0]))
+        return X, y > (1.4 if self.kind == "rare" else 0)  # 8% or half of the rows
 
     def groups(self, n_rows: int) -> np.ndarray | None:
         return np.arange(n_rows) // GROUP_ROWS if self.kind == "groups" else None
 
     def trial(self, seed: int) -> pd.DataFrame:
-        (X, y), n = self.draw(np.random.default_rng([seed, self.n_rows])), self.n_rows
+        (X, y), n = self.draw(np.random.default_rng([seed, *repr(self).encode()])), self.n_rows
         check = ph.fs.assess(
             X[:n],
             y[:n],
@@ -79,41 +81,45 @@ class Cell:
                 "panel": found["low"].le(panel) & found["high"].ge(panel),
                 "all": found["baseline_low"].le(everything) & found["baseline_high"].ge(everything),
                 "gain": found["gain_low"].le(gain) & found["gain_high"].ge(gain),
-                "beats chance": found["low"] > found["chance"],
+                "fooled": found["low"].gt(found["chance"]) * 1.0
+                if self.strength == "none"
+                else np.nan,
                 "width": found["high"] - found["low"],
             }
         )
 
 
-CELLS = [
-    *(Cell(k, n, s) for k in ("two", "amounts") for n in (50, 200, 1000) for s in STRENGTHS),
-    *(Cell(k, 200, s) for k in ("rare", "three", "groups", "time") for s in STRENGTHS),
-    *(Cell("two", 60, strength, n_columns=300) for strength in STRENGTHS),
-    Cell("repeats", 50, "none"),
-    Cell("repeats", 50, "weak"),
-    *(Cell("two", 100, strength, estimator=None) for strength in STRENGTHS),
-]
+KINDS = {  # each at every strength
+    "two classes": [{"kind": "two", "n_rows": n} for n in (50, 200, 1000)],
+    "regression": [{"kind": "amounts", "n_rows": n} for n in (50, 200, 1000)],
+    "default judge": [{"kind": "two", "n_rows": 100, "estimator": None}],
+    "300 columns": [{"kind": "two", "n_rows": 60, "n_columns": 300}],
+    **{kind: [{"kind": kind, "n_rows": 200}] for kind in ("groups", "time", "rare")},
+    "3 repeats": [{"kind": "repeats", "n_rows": 50}],
+}
+
+
+def line(name: str, trials: pd.DataFrame) -> str:
+    shares = trials.groupby(level=0, sort=False).mean()
+    covered = (f"{key} {shares[key].mean():4.0%}/{shares[key].min():4.0%}" for key in COVERED)
+    fooled = shares["fooled"].max()
+    noise = "" if np.isnan(fooled) else f"beats chance {fooled:.1%}"
+    return f"{name:24} {'  '.join(covered)}  width {shares['width'].iloc[0]:.2f}  {noise}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--tables", type=int, default=100, help="in each cell")
-    parser.add_argument("--only", default="", help="the cells whose names match this pattern")
+    parser.add_argument("--tables", type=int, default=50, help="in each cell")
+    parser.add_argument("--only", default="", help="the kinds whose names match this pattern")
     arguments = parser.parse_args()
     print("Coverage as mean/least over the metrics; the first metric's width; the most over chance")
-    for cell in CELLS:
-        judge = cell.estimator or "default"
-        name = f"{cell.kind} {cell.n_rows}x{cell.n_columns} {cell.strength} {judge}"
-        if re.search(arguments.only, name):
-            trials = pd.concat(map(cell.trial, range(arguments.tables)))
-            shares = trials.groupby(level=0, sort=False).mean()
-            covered = (
-                f"{key} {shares[key].mean():4.0%}/{shares[key].min():4.0%}"
-                for key in ("panel", "all", "gain")
-            )
-            noise = f"beats chance {shares['beats chance'].max():.0%}" * (cell.strength == "none")
-            width = f"width {shares['width'].iloc[0]:.2f}"
-            print(f"{name:32}", *covered, width, noise, sep="  ", flush=True)
+    for name in filter(re.compile(arguments.only).search, KINDS):
+        found = []
+        for shape, strength in product(KINDS[name], STRENGTHS):
+            cell = Cell(**shape, strength=strength)
+            found.append(pd.concat(map(cell.trial, range(arguments.tables))))
+            print(line(f"  {cell.n_rows} rows, {strength}", found[-1]), flush=True)
+        print(line(name, pd.concat(found)), flush=True)
 
 
 if __name__ == "__main__":

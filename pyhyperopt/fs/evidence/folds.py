@@ -101,7 +101,7 @@ def measured(
         if rival in answers:
             other = tested.estimate(scoring, answers[rival])
             yield from named(rival, tested.interval(other, name))
-            yield from named(difference, tested.interval(panel - other))
+            yield from named(difference, tested.interval(tested.difference(panel, other, name)))
     yield "chance", tested.chance(scoring)
 
 

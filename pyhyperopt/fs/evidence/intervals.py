@@ -8,7 +8,7 @@ models and the final model is yet another. bench/coverage.py measures the result
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,10 +40,6 @@ class Estimate:
     def error(self) -> float:
         return float(np.linalg.norm(self.deviations))
 
-    def __sub__(self, other: Self) -> Estimate:
-        gain, pooled = self.value - other.value, self.pooled - other.pooled
-        return Estimate(gain, pooled, self.deviations - other.deviations, self.freedom)
-
 
 def _blocks(sample: Sample, in_time: bool, seed: int) -> NDArray[np.intp]:
     """A row that is tested several times is in one block, with the rest of its group."""
@@ -58,6 +54,10 @@ def _blocks(sample: Sample, in_time: bool, seed: int) -> NDArray[np.intp]:
     blocks = np.empty(len(sample), np.intp)
     blocks[order] = ranks[unit_of] * min(most, n_units) // n_units
     return blocks
+
+
+def _is_share(name: str) -> bool:
+    return any(word in name for word in SHARES)
 
 
 def _effective_rows(weights: NDArray[np.float64], units: NDArray[Any]) -> float:
@@ -128,15 +128,23 @@ class Tested:
         freedom = self.n_blocks - self._n_batches
         return Estimate(scores.mean(), _quietly(score, self._all), self._jackknife(score), freedom)
 
-    def _trials(self, name: str, estimate: Estimate) -> float:
-        """How many tosses of a coin tell as much as a share does; no more than its rows."""
-        sample, share = self.sample, estimate.pooled
+    def _most_trials(self, name: str, spread: float) -> float:
+        """The rows that a share rests on; its groups, if no `spread` shows how alike those are."""
+        sample = self.sample
         weights = np.ones(len(sample)) if sample.weights is None else sample.weights
         if name != "accuracy" and (codes := sample.target.codes) is not None:
             weights = weights / np.maximum(np.bincount(codes, weights), 1e-300)[codes]
-        if estimate.error < 1e-12 or not 0 < share < 1:  # no spread shows how alike groups are
-            return _effective_rows(weights, sample.rows if sample.groups is None else sample.groups)
-        return min(share * (1 - share) / estimate.error**2, _effective_rows(weights, sample.rows))
+        by_group = sample.groups is not None and spread < 1e-12
+        return _effective_rows(weights, sample.groups if by_group else sample.rows)
+
+    def difference(self, ours: Estimate, theirs: Estimate, name: str) -> Estimate:
+        """Two models that agree on every tested row may still differ on the next one."""
+        deviations = ours.deviations - theirs.deviations
+        if _is_share(name):
+            one_more = 1 / self._most_trials(name, float(np.linalg.norm(deviations)))
+            deviations = np.append(deviations, one_more)
+        gain, pooled = ours.value - theirs.value, ours.pooled - theirs.pooled
+        return Estimate(gain, pooled, deviations, ours.freedom)
 
     def interval(self, estimate: Estimate, name: str = "") -> tuple[float, float, float]:
         """The value, low and high, on a scale that suits the score of this `name`.
@@ -147,8 +155,9 @@ class Tested:
         centres = np.array([estimate.value, estimate.pooled])
         reach = stdtrit(estimate.freedom, 0.975) * np.sqrt(INFLATION) * np.array([[-1], [1]])
         top = 0 if name.startswith("neg_") else 1 if name.startswith(UP_TO_ONE) else np.nan
-        if any(word in name for word in SHARES) and np.abs(centres - 0.5).max() <= 0.5:
-            step = reach / np.sqrt(self._trials(name, estimate))  # Wilson's interval
+        if _is_share(name) and np.abs(centres - 0.5).max() <= 0.5:  # Wilson's interval
+            toss, trials = centres[1] * (1 - centres[1]), self._most_trials(name, estimate.error)
+            step = reach * max(trials**-0.5, estimate.error / np.sqrt(toss) if toss else 0)
             spread = step * np.sqrt(centres * (1 - centres) + step**2 / 4)
             ends = np.clip((centres + step**2 / 2 + spread) / (1 + step**2), 0, 1)
         elif top > estimate.pooled:  # a loss varies in proportion to its size
