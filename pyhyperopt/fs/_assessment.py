@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt._data.left_out import spaced
 from pyhyperopt._util.text import listing, wrapped
 from pyhyperopt.fs import _plots
 from pyhyperopt.fs._selection import FRONT_SIZES, Selection, lacking_data
@@ -197,21 +198,25 @@ class Assessment:
         """The rows of `by_size`, and the score of all columns on the same rows."""
         if (folds := self._folds) is None:
             raise lacking_data("by_size")
-        size, n_rows = len(self.selection.indices), self.selection.n_rows_given
-        costly = folds.models[0].traits.proposers or n_rows > MOST_ROWS_FOR_ALL_SIZES
-        wanted = [
-            size,
-            *(n for n in (FEW_SIZES if costly else FRONT_SIZES) if n <= max(2 * size, 10)),
+        panel, size = self.selection, len(self.selection.indices)
+        costly = folds.models[0].traits.proposers or panel.n_rows_given > MOST_ROWS_FOR_ALL_SIZES
+        ladder = [n for n in (FEW_SIZES if costly else FRONT_SIZES) if n <= max(2 * size, 10)]
+        if not panel._set_up["informed"]:  # a preset has only the sizes that its search met
+            ladder = [len(panel._front[at][0]) for at in spaced(len(panel._front), len(FEW_SIZES))]
+        # Groups, costs and presets give each fold sizes of its own; it takes the largest that fits.
+        masks = [
+            each._masks([size, *ladder, *(len(indices) for indices, _ in each._front)])
+            for each in self.selections
         ]
-        masks = [each._masks(wanted) for each in self.selections]
-        # Groups, costs and presets give each fold sizes of its own; it takes its best within each.
-        least = max(min(each, default=size) for each in masks)
-        sizes = sorted(n for n in self.selection._masks(wanted) if n >= least) or [size]
-        panels = []
-        for selection, own in zip(self.selections, masks, strict=True):
-            within = (own.get(max((n for n in own if n <= most), default=0)) for most in sizes)
-            chosen = [selection.support if mask is None else mask for mask in within]
-            panels.append((selection._source.sample, chosen))  # type: ignore[union-attr]
+        least = max(map(min, masks))
+        sizes = sorted(n for n in panel._masks([size, *ladder]) if n >= least or n == size)
+        panels = [
+            (
+                each._source.sample,  # type: ignore[union-attr]
+                [own[max((n for n in own if n <= most), default=min(own))] for most in sizes],
+            )
+            for each, own in zip(self.selections, masks, strict=True)
+        ]
         found, baseline = folds.by_size(self.headline, panels)
         baseline = self._metrics[self.headline]["baseline"] if baseline is None else baseline
         return [(n, *each) for n, each in zip(sizes, found, strict=True)], baseline

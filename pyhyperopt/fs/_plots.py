@@ -81,7 +81,8 @@ def _roc(ax: Axes, frame: Any, classes: list[Any], columns: list[str]) -> None:
         if members.any():
             false, true, _ = roc_curve(members, frame[column], sample_weight=frame.get("weight"))
             some, named = spaced(len(true), MOST_POINTS), len(pairs) <= MOST_CURVES
-            text = f"“{figures.plain(name)}” against the rest" if named else None
+            rest = f"“{figures.plain(classes[0])}”" if len(classes) == 2 else "the rest"
+            text = f"“{figures.plain(name)}” against {rest}" if named else None
             ax.plot(false[some], true[some], label=text, color=None if named else "C0")
     ax.plot([0, 1], [0, 1], "--", color="0.6", label="Guessing")
     ax.set_xlabel("False positive rate (1 − specificity)")  # noqa: RUF001

@@ -249,8 +249,9 @@ class Selection:
             Indexed by column, the greatest loss first. ``alone`` is its score by itself, and
             ``loss_if_dropped`` what the panel loses without it. ``direction`` is +1 or -1 if `y`
             (or the later of two classes) rises or falls with it, and otherwise 0. ``substitutes``
-            lists the similar columns that can take its place for less than one standard error of
-            the score. ``kept`` says that it was forced. With ``costs`` there is also ``cost``.
+            lists the columns with a rank correlation above 0.71 that can take its place for
+            less than one standard error of the score. ``kept`` says that it was forced. With
+            ``costs`` there is also ``cost``.
 
         Examples
         --------

@@ -21,7 +21,7 @@ from pyhyperopt.fs.evidence.intervals import Tested
 from pyhyperopt.fs.evidence.scores import ByMethod, from_predictions, guesses
 from pyhyperopt.fs.judges.base import Judge, Mask
 
-ALIKE = 0.5  # the least rank correlation of a substitute; else noise could replace a weak column
+ALIKE = 0.5**0.5  # a substitute shares half the variance; else noise could replace a weak column
 CELLS_TO_RANK, FEWEST_ROWS, MOST_ROWS = 4_000_000, 200, 5000
 Part = dict[str, Any]  # a row of `Selection.table`, with columns given by their places
 

@@ -12,12 +12,13 @@ from pyhyperopt._util.text import listing
 from pyhyperopt.fs.evidence import wording
 from pyhyperopt.fs.evidence.wording import label, shown, span
 
+STANDINGS = ("forced", "stable", "interchangeable", "may be chance")
 HEADINGS = {
     "score": "Panel",
     "baseline": "All columns",
-    "gain": "Panel less all columns",
+    "gain": "Difference from all",
     "kept": "Kept columns alone",
-    "added": "Panel less kept",
+    "added": "Difference from kept",
 }
 
 
@@ -49,6 +50,8 @@ def _sizes(check: Any) -> pd.DataFrame:
 
 
 def _columns(table: pd.DataFrame, scoring: str) -> pd.DataFrame:
+    if "standing" in table:
+        table = table.sort_values("standing", key=lambda s: s.map(STANDINGS.index), kind="stable")
     percent, loss = "{:.0%}".format, -1 if scoring.startswith("neg_") else 1
     cells: dict[str, tuple[str, Callable[[Any], str]]] = {
         "standing": ("Standing", str),

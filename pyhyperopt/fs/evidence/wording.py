@@ -34,25 +34,31 @@ def label(name: str) -> str:
     return LABELS.get(name, name.removeprefix("neg_").replace("_", " "))
 
 
-def shown(name: str, value: float, sign: str = "") -> str:
-    value = -value if name.startswith("neg_") else value
+def shown(name: str, value: float, sign: str = "", beside: float | None = None) -> str:
+    """With the decimals that suit the figure `beside` it, or else itself."""
+    loss, size = name.startswith("neg_"), abs(value if beside is None else beside)
     if not np.isfinite(value):
         return "n/a"
-    if abs(value) >= 1000 or (name.startswith("neg_") and 0 < abs(value) < 0.001):
-        return f"{value:{sign},.0f}" if 1000 <= abs(value) < 1e12 else f"{value:{sign}.2e}"
-    return f"{value:{sign}z.{3 if abs(value) < 10 else 1}f}"
+    if max(size, abs(value)) >= 1e12 or (loss and 0 < size < 0.01):
+        return f"{-value if loss else value:{sign}z.3g}"
+    return f"{-value if loss else value:{sign}z,.{0 if size >= 1000 else 1 if size >= 10 else 3}f}"
 
 
 def span(name: str, row: Any, key: str, lead: str = "") -> str:
     """One of a metric's figures with its interval, as in "0.912 (0.850 to 0.950)"."""
     prefix, sign = "" if key == "score" else f"{key}_", "+" * (key in ("gain", "added"))
-    ends = [shown(name, row[prefix + end], sign) for end in ("low", "high")]
+    keys = key, f"{prefix}low", f"{prefix}high"
+    value, *ends = (shown(name, row[each], sign, row["score"]) for each in keys)
     interval = " to ".join(ends[::-1] if name.startswith("neg_") else ends)
-    return shown(name, row[key], sign) + f" ({lead}{interval})" * ("n/a" not in ends)
+    return value + f" ({lead}{interval})" * ("n/a" not in ends)
 
 
 def columns(n: int) -> str:
     return f"{n:,} column{'s' * (n != 1)}"
+
+
+def _series(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def described(model: Model, task: str) -> str:
@@ -93,10 +99,6 @@ def set_up(plan: Plan, searched: Sample) -> dict[str, Any]:
         "n_agents": settings.population,
         **dict(zip(("max_evals", "max_iter", "max_time"), settings.budget, strict=True)),
     }
-    names = plan.sample.table.names
-    if plan.costs is not None:
-        in_effect["costs"] = {names[at]: plan.costs[at].item() for at in plan.costs.nonzero()[0]}
-    in_effect["keep"] = [names[each] for each in plan.sample.vouched_for] or None
     counts = () if target.codes is None else np.bincount(target.codes).tolist()
     return {
         "settings": {n: _setting(n, in_effect.get(n, getattr(settings, n))) for n in DEFAULTS},
@@ -105,6 +107,7 @@ def set_up(plan: Plan, searched: Sample) -> dict[str, Any]:
         "informed": settings.base.informed,
         "classes": dict(zip(target.classes.tolist() if counts else (), counts, strict=True)),
         "kept": list(plan.sample.vouched_for),
+        "costs": [] if plan.costs is None else plan.costs.tolist(),
     }
 
 
@@ -133,11 +136,10 @@ def design(
     used = Counter(names[each.model] for each in answers["score"]).most_common()
     model = tally = used[0][0]
     if len(used) > 1:
-        tally = ", ".join(f"{name} in {count}" for name, count in used) + " of the folds"
+        tally = _series([f"{name} in {count}" for name, count in used]) + f" of {n_folds} folds"
     if len(models) > 1:
-        *some, last = names.values()
         model = (
-            f"whichever of {', '.join(some)} and {last} did best on the fold's training rows "
+            f"whichever of {_series(list(names.values()))} did best on the fold's training rows "
             f"({tally}{' every time' * (len(used) == 1)})"
         )
     each = n_folds // folds.repeats
@@ -221,14 +223,16 @@ def verdict(check: Any, table: Any) -> list[str]:
     if table is not None and len(check.selections) > 1:
         counts = Counter(table["standing"])
         meanings = {
-            "stable": "came back most times",
-            "interchangeable": "gave way to substitutes that tell the same",
-            "may be chance": "may be there by chance",
+            "stable": "that came back most times",
+            "interchangeable": "that gave way to substitutes",
+            "may be chance": "that may be there by chance",
         }
-        if said := [f"{counts[key]} {text}" for key, text in meanings.items() if counts[key]]:
+        if said := [
+            f"{columns(counts[key])} {text}" for key, text in meanings.items() if counts[key]
+        ]:
             lines.append(
-                f"The selection was redone {len(check.selections)} times on part of the rows. Of "
-                f"the {columns(len(table) - counts['forced'])} that it chose, {'; '.join(said)}."
+                f"The selection was redone {len(check.selections)} times on part of the rows. The "
+                f"panel has {_series(said)}."
             )
     return lines
 
@@ -264,7 +268,24 @@ def methods(panel: Any, check: Any) -> str:
 
 
 def settings(panel: Any, check: Any) -> dict[str, str]:
-    return dict(panel._set_up["settings"] | (check._design.settings if check else {}))
+    facts, names = panel._set_up, panel.columns
+    kept = [names[each] for each in facts["kept"]]
+    costs = {names[at]: cost for at, cost in enumerate(facts["costs"]) if cost}
+    named = {"keep": _setting("keep", kept or None), "costs": _setting("costs", costs or None)}
+    return dict(facts["settings"] | named | (check._design.settings if check else {}))
+
+
+def smallest(check: Any) -> str:
+    """By the rule of one standard error, which is about half the way to the interval's end."""
+    name, row = check.headline, check._metrics[check.headline]
+    for each in check.by_size.to_dict("records"):
+        enough = each["score"] >= (row["score"] + row["low"]) / 2
+        if enough and each["size"] < len(check.selection.indices) and row["low"] > row["chance"]:
+            return (
+                f"As few as {columns(each['size'])} came within one standard error of the panel: "
+                f"{label(name)} {span(name, each, 'score')}."
+            )
+    return ""
 
 
 def title(panel: Any) -> str:
