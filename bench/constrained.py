@@ -5,7 +5,7 @@
 Every problem but g20, which has no known feasible point, gets 20,000 evaluations. Its 7 targets lie
 from 1 to 1e-6 above the optimum, relative to the optimum where that is beyond 1 in size, and count
 at any evaluated point that is truly feasible. Equalities hold within 1e-4. `--peers` alone skips
-the peers; pycma takes a minute or two for each seed.
+the peers. For each seed pycma takes a minute or two, and so does SLSQP with `--float32`.
 """
 
 import argparse
