@@ -104,11 +104,13 @@ METHODS: dict[str, Method] = {
 ONE_PANEL = ("all", "lasso", "start", "default")  # for both families
 
 
-def measure(method: str, path: Path, first_seed: int) -> Iterator[tuple[Any, ...]]:
+def measure(
+    method: str, path: Path, first_seed: int, most_splits: int
+) -> Iterator[tuple[Any, ...]]:
     X = pd.read_parquet(path)
     y = X.pop("target")
     n_splits = 6 if len(y) < 600 else 2 if len(y) < 4000 else 1
-    for seed in range(first_seed, first_seed + n_splits):
+    for seed in range(first_seed, first_seed + min(n_splits, most_splits)):
         classes = y if y.dtype == "category" else None
         known, new, y_known, y_new = train_test_split(
             X, y, test_size=0.3, random_state=seed, stratify=classes
@@ -129,13 +131,18 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--tables", nargs="+")
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--splits", type=int, default=6, help="at most, for each table")
     given = parser.parse_args()
     paths = [
         p for p in sorted(given.data.glob("*.parquet")) if p.stem in (given.tables or [p.stem])
     ]
     for method in given.methods:
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-            rows = [row for path in paths for row in measure(method, path, given.first_seed)]
+            rows = [
+                row
+                for path in paths
+                for row in measure(method, path, given.first_seed, given.splits)
+            ]
         runs = pd.DataFrame(rows, columns=["table", "family", "score", "columns", "seconds"])
         table = runs.groupby(["table", "family"]).mean().unstack()
         table.loc["mean"] = pd.concat(

@@ -97,8 +97,9 @@ METHODS: dict[str, Method] = {
     "f-score": f_score,
     "extra-trees": extra_trees,
     "forward": forward,
-    "start": partial(ours, max_evals=1),  # the first subset that is evaluated is the best start
-    "qcs": partial(ours, algo="QCS"),
+    # The first subset that is evaluated is the best start.
+    "knn-start": partial(ours, estimator="knn", max_evals=1),
+    "knn": partial(ours, estimator="knn"),
     "default": ours,
 }
 
@@ -127,7 +128,7 @@ def summaries(results: np.ndarray) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="folder of NAME.npz files")
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=["all", "default"])
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=["all", "knn", "default"])
     parser.add_argument("--sets", nargs="+", default=SETS.split())
     parser.add_argument("--seeds", type=int, default=12)
     parser.add_argument("--first-seed", type=int, default=0)
