@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._data.table import Rows, Table, as_frame, remembered
+from pyhyperopt._data.table import Rows, Table, as_frame, is_categorical, remembered
 from pyhyperopt._util import marks
 
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?")
+ISO_DATE = re.compile(r"(\d{4})[-/](\d\d)(?:[-/](\d\d)([ T]\d\d:\d\d.*)?)?")
 EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+MISPLACED = 0.02  # the share of rows that may break an order
 COMPLEX = "Complex data not supported. Give the real and imaginary parts as columns."
 
 
@@ -36,6 +37,13 @@ class Cells:
     def sparse(self) -> bool:
         return hasattr(self.matrix, "tocsc")
 
+    @property
+    def mostly_stored(self) -> NDArray[np.bool_]:
+        """The columns that could name rows: of a sparse table, those that are seldom 0."""
+        if not self.sparse:
+            return np.ones(len(self.is_label), bool)
+        return np.asarray(2 * np.diff(self.matrix.indptr) > self.matrix.shape[0])
+
     def block(self, features: Any, rows: Rows) -> NDArray[np.float64]:
         """A dense copy, of shape (features, rows)."""
         if isinstance(self.matrix, list):
@@ -50,13 +58,22 @@ class Cells:
         return np.asarray(self.matrix[rows, np.asarray(features, np.intp)[:, None]], np.float64)
 
 
+def runs_one_way(values: NDArray[Any]) -> Any:
+    """Along the last axis, but for a few rows."""
+    later, earlier = values[..., 1:], values[..., :-1]
+    up, down = (later > earlier).sum(axis=-1), (later < earlier).sum(axis=-1)
+    return np.minimum(up, down) <= MISPLACED * (up + down)
+
+
 def _amount(value: Any) -> float:
     """Moments count seconds. NaN for a label."""
     if isinstance(value, str):
         try:
-            if not ISO_DATE.fullmatch(value := value.strip()):
+            if not (date := ISO_DATE.fullmatch(value.strip())):
                 return float(value.replace("_", "?"))
-            value = dt.datetime.fromisoformat(value)
+            value = dt.datetime.fromisoformat(
+                f"{date[1]}-{date[2]}-{date[3] or '01'}{date[4] or ''}"
+            )
         except ValueError:
             return np.nan
     if isinstance(value, dt.time):
@@ -105,7 +122,9 @@ def _read_column(name: Any, column: Any) -> tuple[NDArray[Any], bool]:
         return (column - column.min()).dt.total_seconds().to_numpy(
             np.float64, na_value=np.nan
         ), False
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if is_categorical(column):
+        if not isinstance(column.dtype, pd.CategoricalDtype):
+            column = column.astype(object).astype("category")
         codes, ordered = column.cat.codes.to_numpy(), column.cat.ordered
         return np.where(codes < 0, np.nan, codes) if ordered else codes + np.int32(1), not ordered
     try:

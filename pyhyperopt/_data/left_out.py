@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._data.cells import cells_of
+from pyhyperopt._data.cells import MISPLACED, cells_of, runs_one_way
 from pyhyperopt._data.chunks import in_chunks
 from pyhyperopt._data.sample import Sample
 from pyhyperopt._data.table import Rows, take_columns
@@ -18,9 +18,9 @@ from pyhyperopt._data.target import Target
 
 FEWEST_LEVELS = 8  # of an identifier
 PROBE_ROWS = 256  # rule out most columns before all their rows are read
-MISPLACED = 0.02  # the share of rows that may break an order
 SUBJECT_NAME = re.compile(
-    r"(?i)id|(patient|subject|participant|person|donor|animal|sample|case|record|customer|user)"
+    r"(?i)id|mrn|(patient|subj|subject|participant|person|individual|respondent|speaker|donor"
+    r"|animal|sample|case|record|customer|client|user)"
     r"[ _.-]?(id|no\.?|nr|number)?"
 )
 ID_NAME = re.compile(
@@ -61,35 +61,34 @@ def _constants(sample: Sample) -> NDArray[np.bool_]:
     return flat
 
 
-def _runs_one_way(values: NDArray[Any]) -> Any:
-    """Along the last axis, but for a few rows."""
-    later, earlier = values[..., 1:], values[..., :-1]
-    up, down = (later > earlier).sum(axis=-1), (later < earlier).sum(axis=-1)
-    return np.minimum(up, down) <= MISPLACED * (up + down)
-
-
-def _is_sorted(target: Target, order: Rows) -> bool:
-    """Whether the target comes in blocks of one class, or runs one way."""
+def is_sorted(target: Target, order: Rows, slack: float = MISPLACED) -> bool:
+    """Whether the target runs one way, or comes in blocks of one class: beyond those that the
+    classes need, it has only `slack` of the changes that chance would give."""
     for part in target.parts:
         if part.codes is None:
-            if _runs_one_way(part.values[order]):
+            if runs_one_way(part.values[order]):
                 return True
             continue
         counts = np.bincount(part.codes[order])
         by_chance = len(order) - np.square(counts).sum() / len(order)
         spare = np.count_nonzero(np.diff(part.codes[order])) - np.count_nonzero(counts) + 1
-        if spare <= MISPLACED * by_chance and by_chance >= FEWEST_LEVELS:
+        if spare <= slack * by_chance and by_chance >= FEWEST_LEVELS:
             return True
     return False
 
 
 def _telltale_orders(sample: Sample) -> Iterator[Rows]:
     """The orders of the file, now or before a shuffle, in which the target is sorted."""
-    places = [sample.rows]
-    if sample.table.is_pandas and sample.table.data.index.dtype.kind in "iu":
+    places = [] if sample.in_time_order else [sample.rows]
+    if sample.table.is_pandas and sample.table.data.index.dtype.kind in "iu" and places:
         places.append(np.asarray(sample.table.data.index[sample.rows]))
     orders = (np.argsort(each, kind="stable") for each in places)
-    return (order for order in orders if _is_sorted(sample.target, order))
+    return (order for order in orders if is_sorted(sample.target, order))
+
+
+def _is_time(distinct: NDArray[np.float64]) -> bool:
+    """Years, or dates in seconds."""
+    return bool(1800 <= distinct[0] <= distinct[-1] <= 2100 or not (np.diff(distinct) % 3600).any())
 
 
 def _in_row_order(sample: Sample, features: Rows) -> Iterator[int]:
@@ -99,17 +98,23 @@ def _in_row_order(sample: Sample, features: Rows) -> Iterator[int]:
     for order in _telltale_orders(sample):
         rows = sample.rows[order]
         for some in in_chunks(features, PROBE_ROWS):
-            suspects = some[_runs_one_way(cells.block(some, rows[spaced(len(rows))]))]
-            for feature in suspects.tolist():
+            for feature in some[runs_one_way(cells.block(some, rows[spaced(len(rows))]))].tolist():
                 column = cells.block([feature], rows)[0]
-                # A measurement may well rise with a measured target.
-                if len(np.unique(column)) >= fewest and (classes is not None or is_whole(column)):
+                known = np.isfinite(column)
+                column, distinct = column[known], np.unique(column[known])
+                if len(distinct) < fewest or not runs_one_way(column):
+                    continue
+                if sample.target.task == "regression":  # it may well rise with a measurement
+                    if is_whole(column) and not _is_time(distinct):
+                        yield feature
+                # One that is sorted within each class starts afresh, and does not give it away.
+                elif is_sorted(sample.target, order[known][np.argsort(column, stable=True)], 0.25):
                     yield feature
 
 
 def _serial_numbers(sample: Sample, features: Rows) -> Iterator[int]:
     """Distinct whole numbers that are an id by their name, or count the rows of a file that was
-    sorted by the target and then shuffled."""
+    sorted by the target. For the rows' own numbers, batches of a class are enough."""
     cells, table = cells_of(sample.table), sample.table
     for some in in_chunks(features, PROBE_ROWS):
         probe = np.sort(cells.block(some, sample.rows[spaced(len(sample))]), axis=1)
@@ -119,11 +124,13 @@ def _serial_numbers(sample: Sample, features: Rows) -> Iterator[int]:
             distinct = np.unique(column[np.isfinite(column)])
             if len(distinct) < max(FEWEST_LEVELS, 0.9 * len(column)):
                 continue
-            counts_rows = np.ptp(distinct) < 1.1 * table.n_rows and table.named
+            counts_rows = np.ptp(distinct) < 1.1 * table.n_rows and not _is_time(distinct)
+            slack = 0.5 if distinct[-1] <= table.n_rows and runs_one_way(column) else MISPLACED
             if likeness_to_id(table.names[feature]) or (
                 counts_rows
+                and not sample.in_time_order
+                and is_sorted(sample.target, np.argsort(column), slack)
                 and not _is_ranked(sample)
-                and _is_sorted(sample.target, np.argsort(column))
             ):
                 yield feature
 
@@ -146,8 +153,8 @@ def left_out(sample: Sample, reads_text: bool = False) -> dict[int, str]:
     constant = _constants(sample)
     constant[list(cells.faults)] = False
     identifiers = list(sample.id_columns)
-    if not cells.sparse and len(sample) >= FEWEST_LEVELS:
-        numbers = np.flatnonzero(~constant & ~cells.is_label)
+    if len(sample) >= FEWEST_LEVELS:
+        numbers = np.flatnonzero(~constant & ~cells.is_label & cells.mostly_stored)
         identifiers += [*_in_row_order(sample, numbers), *_serial_numbers(sample, numbers)]
         for feature in np.flatnonzero(cells.is_label).tolist():
             counts = np.bincount(cells.matrix[feature][sample.rows])
@@ -158,7 +165,7 @@ def left_out(sample: Sample, reads_text: bool = False) -> dict[int, str]:
             if (
                 not reads_text
                 or likeness_to_id(table.names[feature])
-                or _is_sorted(sample.target, np.argsort(list(map(str, texts))))
+                or is_sorted(sample.target, np.argsort(list(map(str, texts))))
             ):
                 identifiers.append(feature)
     reasons = dict.fromkeys(np.flatnonzero(constant).tolist(), "constant")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from pyhyperopt._data.chunks import in_chunks
 from pyhyperopt._data.left_out import (
     FEWEST_LEVELS,
     PROBE_ROWS,
+    is_sorted,
     is_whole,
     left_out,
     likeness_to_id,
@@ -22,6 +24,7 @@ from pyhyperopt._data.sample import Sample
 from pyhyperopt._data.table import Rows
 
 BEYOND_CHANCE = 3  # times as many identical pairs as independent rows would give
+FEWEST_NAMED = 5  # subjects, under a name such as "patient"; enough for the usual folds
 MOST_COMPARED = 32  # columns, to see whether a subject's rows are alike
 
 
@@ -55,6 +58,25 @@ def _equal_pairs(hashes: NDArray[np.uint64]) -> float:
     return float(counts @ (counts - 1))
 
 
+def _wholes(sample: Sample, features: Rows) -> Iterator[tuple[Rows, NDArray[np.float64]]]:
+    """The features that seem to hold whole numbers, with some of their rows."""
+    for some in in_chunks(features, PROBE_ROWS):
+        probe = cells_of(sample.table).block(some, sample.rows[spaced(len(sample))])
+        whole = is_whole(probe)
+        yield some[whole], probe[whole]
+
+
+def _counters(sample: Sample, features: Rows) -> Iterator[int]:
+    """Columns that rise from row to row, and so would tell a copy from its original."""
+    for some, probe in _wholes(sample, features):
+        yield from some[(np.diff(probe, axis=1) > 0).all(axis=1)].tolist()
+
+
+def _outcomes(sample: Sample) -> NDArray[np.intp]:
+    parts = sample.target.parts
+    return _codes(parts[0].values) if parts else np.arange(len(sample))
+
+
 def _copies(sample: Sample, features: Rows) -> NDArray[np.intp] | None:
     """A code that identical rows share, if they are far more than chance would give.
 
@@ -76,7 +98,13 @@ def _copies(sample: Sample, features: Rows) -> NDArray[np.intp] | None:
     codes = _codes(whole)
     counts = np.bincount(codes)
     beyond = _equal_pairs(whole) > max(BEYOND_CHANCE, float(np.median(counts))) * by_chance
-    return codes if beyond and len(counts) >= FEWEST_LEVELS else None
+    if not beyond or len(counts) < FEWEST_LEVELS:
+        return None
+    # Columns that follow from each other, such as a town and its county, make many rows identical
+    # too. Those are told from copies by their targets.
+    with_target = whole + _mixed(_outcomes(sample) + 1.0, np.array([sample.table.n_features]))
+    many = counts.mean() > FEWEST_LEVELS
+    return None if many and _equal_pairs(with_target) < 0.9 * _equal_pairs(whole) else codes
 
 
 def _share_within(block: NDArray[np.float64], codes: NDArray[np.intp]) -> NDArray[np.float64]:
@@ -87,29 +115,30 @@ def _share_within(block: NDArray[np.float64], codes: NDArray[np.intp]) -> NDArra
     return np.square(steps).mean(axis=1) / np.maximum(2 * ranks.var(axis=1), 1e-12)
 
 
-def _subjects(sample: Sample, features: Rows) -> dict[int, NDArray[np.intp]]:
+def _subjects(sample: Sample, features: Rows, identifiers: Rows) -> dict[int, NDArray[np.intp]]:
     """The columns that name a subject with several rows, each with its codes; the coarsest first.
 
-    There are three signs: the name, a target that never differs within a subject, and other
-    columns that hardly do. It takes two, and a name such as "patient" counts twice.
+    There are three signs: the name or looks of an identifier, a target that never differs within
+    a subject, and other columns that hardly do. It takes two, and a name such as "patient" counts
+    twice.
     """
     cells, table, target = cells_of(sample.table), sample.table, sample.target
-    outcome = _codes(target.parts[0].values) if target.parts else np.arange(len(sample))
-    probed, found = spaced(len(sample)), {}
-    for some in in_chunks(features, PROBE_ROWS):
-        probe = cells.block(some, sample.rows[probed])
-        whole = is_whole(probe)
-        some, probe, order = some[whole], probe[whole], np.argsort(probe[whole], axis=1)
+    outcome, probed, found = _outcomes(sample), spaced(len(sample)), {}
+    for some, probe in _wholes(sample, np.union1d(features, identifiers)):
+        order = np.argsort(probe, axis=1)
         ties = np.diff(np.take_along_axis(probe, order, axis=1), axis=1) == 0
         may_settle = ~(ties & (np.diff(outcome[probed][order], axis=1) != 0)).any(axis=1)
         named = np.array([likeness_to_id(table.names[f]) if table.named else 0 for f in some], int)
+        named = np.maximum(named, np.isin(some, identifiers))
         for at in np.flatnonzero(may_settle | (named > 0)):
             feature = int(some[at])
             column = cells.block([feature], sample.rows)[0]
             unknown = (column == 0) if cells.is_label[feature] else np.isnan(column)
             codes = _codes(np.where(unknown, -0.5 - np.arange(len(column)), column))
             n_subjects = len(np.unique(codes[~unknown]))
-            if n_subjects < FEWEST_LEVELS or codes.max() + 1 == len(codes):
+            if n_subjects < (
+                FEWEST_NAMED if named[at] == 2 else FEWEST_LEVELS
+            ) or codes.max() + 1 == len(codes):
                 continue
             # With few subjects or repeats, or a class for each, that much could be chance.
             n_repeats, n_outcomes = len(codes) - int(codes.max()) - 1, int(outcome.max()) + 1
@@ -120,7 +149,9 @@ def _subjects(sample: Sample, features: Rows) -> dict[int, NDArray[np.intp]]:
             others = features[features != feature]
             if signs == 1 and len(others) > 1:
                 block = cells.block(others[spaced(len(others), MOST_COMPARED)], sample.rows)
-                signs += np.median(_share_within(block, codes)) < (0.5 if named[at] else 0.1)
+                # A measurement can settle the target too, but does so in its own order.
+                measured = not named[at] and is_sorted(target, np.argsort(column))
+                signs += np.median(_share_within(block, codes)) < (0.1 if measured else 0.5)
             if signs >= 2:
                 found[feature] = codes
     return dict(sorted(found.items(), key=lambda each: each[1].max()))
@@ -141,9 +172,11 @@ def _merged(first: NDArray[Any] | None, second: NDArray[Any]) -> NDArray[np.int3
 def with_relatives(sample: Sample, subjects: bool) -> Sample:
     """The sample with such rows in one group. Ids that repeat count only if `subjects`."""
     cells, groups, notes = cells_of(sample.table), sample.groups, []
-    features = np.setdiff1d(np.arange(sample.table.n_features), list(left_out(sample)))
-    candidates = np.setdiff1d(features, sample.vouched_for)
-    ids = _subjects(sample, candidates) if subjects and not cells.sparse else {}
+    reasons = left_out(sample)
+    features = np.setdiff1d(np.arange(sample.table.n_features), list(reasons))
+    candidates = np.setdiff1d(features[cells.mostly_stored[features]], sample.vouched_for)
+    identifiers = np.array([each for each, why in reasons.items() if why == "identifier"], np.intp)
+    ids = _subjects(sample, candidates, identifiers) if subjects else {}
     if ids and groups is None:
         feature, codes = next(iter(ids.items()))
         groups = codes.astype(np.int32)
@@ -151,7 +184,7 @@ def with_relatives(sample: Sample, subjects: bool) -> Sample:
             f"{sample.table.names[feature]!r} repeats like an id, so its {codes.max() + 1:,} "
             "values are the groups, and none is on both sides of a split."
         )
-    copies = _copies(sample, np.setdiff1d(features, list(ids)))
+    copies = _copies(sample, np.setdiff1d(features, [*ids, *_counters(sample, candidates)]))
     if copies is not None:
         merged = _merged(groups, copies)
         if groups is None or FEWEST_LEVELS <= merged.max() + 1 < groups.max() + 1:

@@ -60,6 +60,12 @@ class Sample:
         folds = None if self.folds is None else restricted(self.folds, places, len(self), name)
         return replace(self.take(places), folds=folds, must_pool=self.must_pool)
 
+    def with_weight(self) -> Sample:
+        """Without the rows that weigh nothing."""
+        if self.weights is None or self.weights.all():
+            return self
+        return self.within(np.flatnonzero(self.weights))
+
     def unfolded(self) -> Sample:
         return self if self.folds is None else replace(self, folds=None, must_pool=False)
 

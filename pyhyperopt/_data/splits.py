@@ -194,4 +194,4 @@ def outer_split(sample: Sample, outer: Any, cv: Any, seed: int, name: str) -> Sa
             outer = [(np.arange(cut - cv.gap), np.arange(cut, n_rows))]
         else:
             outer = TimeSeriesSplit(checks.whole(name, outer, 2), gap=cv.gap)
-    return split(sample, outer, seed, name=name)
+    return split(sample, outer, seed, name=name).with_weight()

@@ -42,6 +42,12 @@ def as_frame(X: Any) -> Any:
     return frame if isinstance(frame, narwhals.DataFrame) else None
 
 
+def is_categorical(column: Any) -> bool:
+    """For pandas, polars and Arrow."""
+    kind = str(getattr(column, "dtype", getattr(column, "type", "")))
+    return kind.lower().startswith(("categor", "enum", "dictionary"))
+
+
 def as_array(X: Any) -> NDArray[Any]:
     if hasattr(X, "collect"):
         raise TypeError("X is a lazy frame. Call its collect() first.")

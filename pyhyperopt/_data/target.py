@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._data.table import Rows, Table, as_array
+from pyhyperopt._data.table import Rows, Table, as_array, is_categorical
 from pyhyperopt._data.task import FEW_CLASSES, looks_measured
 from pyhyperopt._util import checks
 
@@ -154,14 +154,13 @@ class Target:
 def _read_output(name: str, y: Any, table: Table, task: str, implied: str | None) -> Target:
     values, n_rows = _vector(name, y, table.n_rows), table.n_rows
     distinct, codes = _codes(name, values)
+    if values.dtype.kind in "mM" and len(distinct) > FEW_CLASSES and not is_categorical(y):
+        raise ValueError(f"{name} holds times. Give them as numbers, such as days.")
     counts = np.bincount(codes)
-    labelled = type(getattr(y, "dtype", None)).__name__ in (
-        "CategoricalDtype",
-        "Categorical",
-        "Enum",
-    )
     settled = implied or task
-    measured = settled != "regression" and not labelled and looks_measured(table, distinct, codes)
+    measured = (
+        settled != "regression" and not is_categorical(y) and looks_measured(table, distinct, codes)
+    )
     if settled == "regression" or (settled == "auto" and measured):
         if values.dtype.kind not in "fiub":
             raise ValueError(f"Regression needs numbers, but {name} holds {values[0]!r}.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._data.cells import cells_of
+from pyhyperopt._data.cells import cells_of, runs_one_way
 from pyhyperopt._data.table import Table
 
 ALWAYS_CLASSES, FEW_CLASSES = 5, 20  # so few values lie in some order by chance or by design
@@ -20,10 +20,12 @@ def _share_in_order(table: Table, codes: NDArray[np.int32]) -> float | None:
     It is near 1 for amounts and near 0 for shuffled codes; None if nothing tells them apart.
     """
     cells = cells_of(table)
-    features = np.flatnonzero(~cells.is_label)
+    features = np.arange(0, table.n_features, table.n_features // MOST_COLUMNS + 1)
     rows = np.random.default_rng(0).permutation(len(codes))[:MOST_ROWS]
-    block = cells.block(features[:: len(features) // MOST_COLUMNS + 1], rows)
+    block = cells.block(features, rows)
     block = np.nan_to_num(block, posinf=0, neginf=0)
+    if runs_one_way(codes):  # then a row counter follows their order, whatever they are
+        block = block[~runs_one_way(block[:, np.argsort(rows)])]
     ordered = np.sort(block, axis=1)
     ranks = np.array(
         [

@@ -87,7 +87,7 @@ class Fitness(NativeObjective):
             seed=seed,
         )
         plan = make_plan(X, y, settings, guarded=cv is None)
-        sample = plan.split(plan.sample)
+        sample = plan.split(plan.sample).with_weight()
         reasons = left_out(sample, reads_text=not plan.model.traits.encodes)
         self._judge = plan.model.judge(muting(sample, reasons))
         self.n_features = plan.limits.length

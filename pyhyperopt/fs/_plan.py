@@ -19,7 +19,7 @@ from pyhyperopt._util import checks, floats
 from pyhyperopt.fs._limits import read_costs, read_feature_groups, read_starts
 from pyhyperopt.fs._settings import Settings
 from pyhyperopt.fs.judges.base import Mask, Model
-from pyhyperopt.fs.judges.registry import implied_task, make_model, plain_scoring
+from pyhyperopt.fs.judges.registry import implied_task, make_model, plain_scoring, takes_weights
 
 MOST_TEST_ROWS = 10_000
 ROWS_FOR_MANY_FITS = 2000  # of an estimator in Python, under a budget that the caller set
@@ -43,7 +43,8 @@ class Plan:
         cv, settings = self.cv, self.settings
         if settings.cv is None and isinstance(cv, int):
             cv = max(2, min(cv, sample.n_blocks))
-        return split(sample, cv, settings.seed, self.max_rows, weighted=settings.base.informed)
+        weighted = settings.base.informed and takes_weights(self.model.scoring)
+        return split(sample, cv, settings.seed, self.max_rows, weighted=weighted)
 
     def outer_folds(
         self, outer_cv: Any, name: str, seed: int
@@ -131,6 +132,11 @@ def make_plan(X: Any, y: Any, settings: Settings, guarded: bool, outer_cv: Any =
         seed=settings.seed,
         n_jobs=settings.n_jobs,
     )
+    if sample.weights is not None and not takes_weights(model.scoring):
+        raise ValueError(
+            f"scoring={model.scoring_name!r} takes no sample_weight. Give it that argument, or "
+            "use another scoring."
+        )
     if model.scale == "auto" and model.traits.encodes:
         model = replace(model, scale=preset.scale)
     costs = read_costs(table, settings.costs)

@@ -18,6 +18,11 @@ from pyhyperopt._util import checks
 from pyhyperopt.fs._select import select
 
 
+def _plain(X: Any) -> Any:
+    """scikit-learn would turn a list's numbers into text, and unmask an array."""
+    return as_array(X) if isinstance(X, list | np.ma.MaskedArray) else X
+
+
 @dataclass(eq=False, repr=False)
 class Selector(SelectorMixin, BaseEstimator):
     """A feature selector for pipelines and grid searches.
@@ -98,7 +103,7 @@ class Selector(SelectorMixin, BaseEstimator):
             raise ValueError("Selector requires y to be passed, but the target y is None.")
         if not hasattr(X, "columns"):  # frames keep their text and categories
             X = check_array(
-                as_array(X) if isinstance(X, list) else X,
+                _plain(X),
                 accept_sparse=True,
                 dtype=None,
                 ensure_all_finite="allow-nan",
@@ -125,7 +130,7 @@ class Selector(SelectorMixin, BaseEstimator):
             Or a frame with its own types, after `set_output`.
         """
         if not hasattr(X, "columns"):
-            return super().transform(as_array(X) if isinstance(X, list) else X)
+            return super().transform(_plain(X))
         support = self.get_support(indices=True)
         validate_data(self, X, skip_check_array=True, reset=False)
         chosen = take_columns(X, support)

@@ -6,11 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import KFold, TimeSeriesSplit
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import pyhyperopt as ph
+from pyhyperopt._data.left_out import left_out
 from pyhyperopt._data.sampling import thinned
 from pyhyperopt.fs._plan import make_plan
 from pyhyperopt.fs._settings import Settings
@@ -176,3 +181,134 @@ def test_a_fill_value_does_not_flatten_the_other_columns(blobs):
     clean = ph.OPFClassifier().fit(X[1:150], y[1:150]).predict(X[150:])
     X[0, 2] = 1e37
     assert (ph.OPFClassifier().fit(X[:150], y[:150]).predict(X[150:]) == clean).all()
+
+
+def dropped(X, y, **arguments):
+    return list(left_out(sample_of(X, y, **arguments)))
+
+
+def visits(n_subjects, n_visits, spread=0.05):
+    rng, X = noise(n_subjects)
+    subject = np.repeat(np.arange(n_subjects), n_visits)
+    X = X.iloc[subject].reset_index(drop=True)
+    return X + spread * rng.normal(size=X.shape), subject, rng.permutation(n_subjects)[subject] % 2
+
+
+@pytest.mark.parametrize("form", ["sorted", "mostly single", "few", "loose", "sparse"])
+def test_subjects_are_found_however_their_id_looks(form):
+    X, subject, y = {
+        "mostly single": lambda: visits(200, [1] * 170 + [3] * 30),
+        "few": lambda: visits(6, 30),
+        "loose": lambda: visits(40, 5, spread=0.5),
+    }.get(form, lambda: visits(40, 5))()
+    y = 1 * (subject >= 20) if form == "sorted" else y
+    X["patient" if form == "few" else "who"] = (
+        [f"P{each}" for each in subject] if form == "mostly single" else subject + 500
+    )
+    groups = sample_of(sparse.csr_array(X) if form == "sparse" else X, y).groups
+    assert groups.tolist() == subject.tolist()
+
+
+def test_a_counter_does_not_hide_copies():
+    rng, X = noise(100)
+    X = np.column_stack([np.vstack([X, X]), 7000 + 3 * np.arange(200)])
+    groups = sample_of(X, np.tile(rng.integers(2, size=100), 2)).groups
+    assert groups[:100].tolist() == groups[100:].tolist()
+
+
+def test_columns_that_follow_from_each_other_make_no_copies():
+    rng, X = noise(100, 4)
+    town = rng.integers(100, size=2000)
+    y = rng.random(2000) < rng.random(100)[town]
+    assert sample_of(X.iloc[town], y).groups is None
+
+
+@pytest.mark.parametrize("form", ["sparse", "shuffled array", "batches", "ranges"])
+def test_other_counters_of_sorted_classes_are_left_out(form):
+    rng, X = noise(200)
+    counter = np.arange(200)
+    y = counter // (20 if form == "batches" else 100) % 2
+    X = np.column_stack([X, counter + 5000 * (1 - y) * (form == "ranges")])
+    rows = rng.permutation(200) if form == "shuffled array" else counter
+    assert dropped(sparse.csr_array(X) if form == "sparse" else X[rows], y[rows]) == [6]
+
+
+def test_real_columns_of_a_file_sorted_by_class_are_kept():
+    rng, X = noise(200, 40)
+    X = X.mask(rng.random(X.shape) < 0.9)
+    X["age"] = np.sort(rng.normal([[50], [55]], 10, (2, 100))).ravel()
+    assert dropped(X, np.repeat([0, 1], 100)) == []
+
+
+@pytest.mark.parametrize("form", ["years", "dates", "months", "forecast"])
+def test_time_is_kept_beside_a_target_that_only_grows(form):
+    rng, X = noise(60)
+    months = pd.date_range("2001", periods=60, freq="MS")
+    X["t"] = {"years": range(1960, 2020), "dates": months, "months": months.strftime("%Y-%m")}.get(
+        form, range(60)
+    )
+    cv = TimeSeriesSplit(3) if form == "forecast" else None
+    assert dropped(X, rng.random(60).cumsum(), cv=cv) == []
+
+
+def test_a_counter_does_not_turn_sorted_classes_into_amounts():
+    _, X = noise(300)
+    assert sample_of(X.assign(n=range(300)), np.arange(300) // 30).target.task == "classification"
+
+
+def test_counts_that_follow_a_category_are_amounts():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"arm": rng.choice(["drug", "none"], 400)})
+    assert sample_of(X, rng.poisson(np.where(X.arm == "drug", 2, 5))).target.task == "regression"
+
+
+def test_arrow_dictionaries_are_categories():
+    pa = pytest.importorskip("pyarrow")
+    _, X = noise(60)
+    kinds = pa.array([1.5, None, 3.5] * 20).cast(pa.string()).dictionary_encode()
+    X["kind"] = pd.arrays.ArrowExtensionArray(kinds.cast(pa.dictionary(pa.uint32(), pa.string())))
+    found = ph.fs.select(X, pa.array([0.5, 1.5, 2.5] * 20).dictionary_encode(), **QUICK)
+    assert (found.task, found.names, found.encoded) == ("classification", ["kind"], ["kind"])
+
+
+def test_durations_are_not_taken_for_classes():
+    _, X = noise(60)
+    with pytest.raises(ValueError, match="as numbers"):
+        sample_of(X, pd.to_timedelta(np.arange(60) % 30, "D"))
+
+
+def test_selector_reads_masked_cells_as_gaps():
+    X = noise(60)[1].to_numpy()
+    masked = np.ma.masked_array(X, np.arange(360).reshape(60, 6) == 2)
+    selector = ph.fs.Selector("linear", keep=[2], max_evals=5).fit(masked, X[:, 2])
+    assert selector.selection_.filled == ["x2"]
+    assert np.isnan(selector.transform(masked)).sum() == 1
+
+
+def test_a_scorer_without_weights_gets_none():
+    X = noise(400)[1]
+    y, call = 1 * (X.v0 > 1.5), {"estimator": DecisionTreeClassifier(), "max_evals": 5, "seed": 0}
+    call["scoring"] = lambda model, X, y: model.score(X, y)
+    assert "v0" in ph.fs.select(X, y, max_rows=200, **call).names
+    with pytest.raises(ValueError, match="takes no sample_weight"):
+        ph.fs.select(X, y, sample_weight=y + 1, **call)
+
+
+def test_a_fold_that_weighs_nothing_is_passed_over():
+    X = noise(90)[1]
+    call = {"sample_weight": np.arange(90) // 30, "estimator": "linear"}
+    assert ph.fs.Fitness(X, X.v0, cv=3, **call).score(X.columns == "v0") > 0.99
+    assert ph.fs.assess(X, X.v0, KFold(3), max_evals=5, seed=0, **call).score > 0.99
+
+
+def test_one_against_one_decisions_are_not_read_as_classes():
+    X = noise(90)[1]
+    y, mask = np.digitize(X.v0, [-0.5, 0.5]), X.columns == "v0"
+    assert ph.fs.Fitness(X, y, SVC(decision_function_shape="ovo")).score(mask) > 0.95
+
+
+def test_columns_are_followed_through_steps_that_keep_them_in_place():
+    X = noise(90, 3)[1]
+    last = ColumnTransformer([("only", "passthrough", [1])])
+    model = make_pipeline(SimpleImputer(), last, DecisionTreeClassifier())
+    assert ph.fs.Fitness(X, X.v1 > 0, model).score([0, 1, 1]) > 0.9

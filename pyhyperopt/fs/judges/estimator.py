@@ -198,7 +198,9 @@ class EstimatorJudge:
         return encoded.categorical, sorted(encoded.gaps)
 
     def identity(self) -> Any:
-        folds = digest(self._features, *(side for fold in self.sample.splits() for side in fold))
+        weights = [] if self.sample.weights is None else [self.sample.weights]
+        sides = (side for fold in self.sample.splits() for side in fold)
+        folds = digest(self._features, *sides, *weights)
         parameters = sorted(stable_repr(item) for item in self.estimator.get_params().items())
         scoring = stable_repr(self.model.scoring) if reads_predictions(self.model.scoring) else None
         data = table_digest(Table(self._X)), vector_digest(self.sample.target.values)

@@ -16,6 +16,7 @@ from sklearn.utils.validation import has_fit_parameter
 from pyhyperopt._data.sample import Fold
 from pyhyperopt._data.table import take_rows
 from pyhyperopt._data.target import Target
+from pyhyperopt._util.text import listing
 from pyhyperopt.fs.judges.scorers import Answered, apply, by_class
 
 METHODS = ("predict", "predict_proba", "decision_function")
@@ -27,12 +28,12 @@ class Unfit(Exception):
 
 def seeded(estimator: Any, seed: int | None) -> Any:
     estimator = clone(estimator)
-    unseeded = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return estimator.set_params(**dict.fromkeys(unseeded, (seed or 0) % 2**32))
+    for name, value in estimator.get_params().items():
+        if name.rpartition("__")[2] == "random_state" and value is None:
+            estimator.set_params(**{name: (seed or 0) % 2**32})
+        elif name.endswith("decision_function_shape"):  # scorers need a column for each class
+            estimator.set_params(**{name: "ovr"})
+    return estimator
 
 
 def _weight_argument(estimator: Any) -> str | None:
@@ -120,3 +121,15 @@ class Fits:
             )
         except Unfit as refusal:
             return refusal
+        except Exception as error:
+            names = getattr(self.X, "column_names", getattr(self.X, "columns", None))
+            columns = (
+                f"{self.X.shape[1]} columns"
+                if names is None
+                else listing(list(map(repr, names)), 8)
+            )
+            error.add_note(
+                f"This came from scoring {type(self.estimator).__name__} on held-out rows of "
+                f"{columns}. Check that it suits the scoring, and takes unseen values."
+            )
+            raise

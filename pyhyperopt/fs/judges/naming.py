@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import OneToOneFeatureMixin, clone
+from sklearn.impute import SimpleImputer
 
 from pyhyperopt._data.table import Rows
 
+IN_PLACE = OneToOneFeatureMixin, SimpleImputer, str  # steps that leave columns where they are
 LISTS_OF_COLUMNS = ("categorical_features", "categorical_feature", "cat_features")
 ONE_FOR_EACH_COLUMN = ("monotonic_cst", "monotone_constraints", "feature_types")
+
+
+def _members(own: dict[str, Any], key: str) -> list[Any]:
+    named = own[key] if isinstance(own.get(key), list | tuple) else ()
+    return [pair[1] for pair in named if isinstance(pair, tuple | list)]
 
 
 def _readers(estimator: Any) -> Iterator[Any]:
     """The estimator, and those inside it that get the table's own columns."""
     yield estimator
     own = vars(estimator)
-    members = [
-        *own.get("steps", ())[:1],
-        *own.get("transformer_list", ()),
-        *(own.get("estimators") or ()),
-    ]
-    for inner in [*(pair[1] for pair in members), own.get("estimator"), own.get("regressor")]:
+    steps = _members(own, "steps")
+    n_in_place = len(list(takewhile(lambda step: isinstance(step, IN_PLACE), steps)))
+    members = [*_members(own, "transformer_list"), *_members(own, "estimators")]
+    for inner in [*steps[: n_in_place + 1], *members, own.get("estimator"), own.get("regressor")]:
         if hasattr(inner, "get_params"):
             yield from _readers(inner)
 
@@ -61,7 +67,7 @@ def _changes(reader: Any, names: list[Any], kept: Rows) -> Iterator[tuple[str, A
         elif key in ONE_FOR_EACH_COLUMN and isinstance(value, Mapping):
             yield key, {names[each]: value[names[each]] for each in kept if names[each] in value}
         elif key in ONE_FOR_EACH_COLUMN:
-            yield key, [value[each] for each in kept]
+            yield key, tuple(value[each] for each in kept)
 
 
 def names_columns(estimator: Any, names: list[Any]) -> bool:

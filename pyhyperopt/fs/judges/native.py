@@ -40,8 +40,15 @@ class NativeJudge:
 
     traits: ClassVar[Traits]
     usual_scale = "auto"
+    lists_folds = True  # even to leave one row out
 
     def __init__(self, sample: Sample, model: Model) -> None:
+        too_many = sample.folds is None and len(sample) * sample.n_blocks > MOST_ROWS_TO_LEAVE_OUT
+        if too_many and self.lists_folds:
+            raise ValueError(
+                f"Leave-one-out would fit {model.name} {sample.n_blocks:,} times for each subset. "
+                "Use cv=5."
+            )
         self.sample, self.model = in_kernel_order(sample, model.seed), model
         self.encoded = encode(
             self.sample, self.usual_scale if model.scale == "auto" else model.scale
@@ -64,13 +71,7 @@ class NativeJudge:
         raise NotImplementedError
 
     def _folds(self) -> list[Fold]:
-        sample = self.sample
-        if sample.folds is None and len(sample) * sample.n_blocks > MOST_ROWS_TO_LEAVE_OUT:
-            raise ValueError(
-                f"Leave-one-out would fit {self.model.name} {len(sample):,} times for each subset. "
-                "Use cv=5."
-            )
-        return list(sample.splits())
+        return list(self.sample.splits())
 
     def _task(self, target: Target, n_threads: int) -> dict[str, Any]:
         """The arguments that every scorer takes."""

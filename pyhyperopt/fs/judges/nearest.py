@@ -64,6 +64,7 @@ class NeighborsJudge(ForestJudge):
         most_training_rows=50_000,
         uses_neighbors=True,
     )
+    lists_folds = False
 
     @staticmethod
     def twin(regression: bool, n_neighbors: int) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from dataclasses import replace
 from typing import Any
 
@@ -87,6 +88,16 @@ def implied_task(estimator: Any, scoring: Any) -> str | None:
             "Change one."
         )
     return by_estimator or by_scoring
+
+
+def takes_weights(scoring: Any) -> bool:
+    if scoring in NATIVE_METRICS:
+        return True
+    from sklearn.metrics import get_scorer
+
+    scorer = get_scorer(scoring)
+    parameters = inspect.signature(getattr(scorer, "_score_func", scorer)).parameters.values()
+    return any(each.name == "sample_weight" or each.kind is each.VAR_KEYWORD for each in parameters)
 
 
 def score(estimator: Any, X: Any, y: Any, **weights: Any) -> float:
