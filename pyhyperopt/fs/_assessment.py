@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame, Series
 
-    from pyhyperopt.fs.evidence.columns import Part
+    from pyhyperopt.fs.evidence.columns import Parts
 
-FEW_SIZES = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 200)  # where fits are costly
+FEW_SIZES = (1, 2, 3, 5, 10, 20, 50, 100, 200)  # where fits are costly
 MOST_ROWS_FOR_ALL_SIZES = 5000
 METRICS = ("score", "low", "high", "baseline", "gain", "gain_low", "gain_high")  # these come first
 
@@ -240,7 +240,7 @@ class Assessment:
         return DataFrame(self._sizes[0], columns=["size", "score", "low", "high"])
 
     @cached_property
-    def _parts(self) -> dict[int, Part]:
+    def _parts(self) -> Parts:
         return self.selection._examined(self._supports)
 
     def table(self) -> DataFrame:
@@ -264,9 +264,7 @@ class Assessment:
         >>> check.table()["standing"].iloc[0]
         'stable'
         """
-        from pyhyperopt.fs.evidence.columns import frame_of
-
-        return frame_of(self._parts, self.selection.columns)
+        return self._parts.frame(self.selection.columns)
 
     def most_frequent(self) -> list[tuple[Any, float]]:
         """Each column that any fold selected, the most frequent first.

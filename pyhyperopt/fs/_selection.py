@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-    from pyhyperopt.fs.evidence.columns import Part
+    from pyhyperopt.fs.evidence.columns import Parts
 
 FRONT_SIZES = (*range(1, 21), 25, 30, 40, 50, 75, 100, 150, 200)
 TRIED_AS_SUBSTITUTES = 5, 20  # for each column; between these, as many as cost one more search
@@ -224,7 +224,7 @@ class Selection:
         front = list(known.values())
         return replace(self, support=support, search_score=score, fun=fun, cost=cost, _front=front)
 
-    def _examined(self, supports: Mask | None = None) -> dict[int, Part]:
+    def _examined(self, supports: Mask | None = None) -> Parts:
         from pyhyperopt.fs.evidence.columns import parts
 
         if (source := self._source) is None:
@@ -234,13 +234,14 @@ class Selection:
         return parts(source.judge, source.plan.limits, self.support, usable, n_tried, supports)
 
     @cached_property
-    def _parts(self) -> dict[int, Part]:
+    def _parts(self) -> Parts:
         return self._examined()
 
     def table(self) -> DataFrame:
         """What each chosen column does for the panel.
 
-        The scores are the search's `scoring` on the search's own rows, so they are optimistic.
+        The scores come from the search's own rows, so they are optimistic. They are in its
+        `scoring`, but AUC replaces Brier skill on uneven classes; ``attrs["scoring"]`` says which.
         Columns of one of the ``feature_groups`` are scored, dropped and replaced together.
 
         Returns
@@ -261,9 +262,7 @@ class Selection:
         >>> panel.table().columns.tolist()
         ['alone', 'loss_if_dropped', 'direction', 'substitutes', 'kept']
         """
-        from pyhyperopt.fs.evidence.columns import frame_of
-
-        return frame_of(self._parts, self.columns)
+        return self._parts.frame(self.columns)
 
     @property
     def indices(self) -> NDArray[np.intp]:

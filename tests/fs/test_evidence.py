@@ -299,3 +299,12 @@ def test_text_reaches_a_model_by_the_way_that_the_error_names():
     with pytest.raises(ValueError, match="scale='standard'"):
         assess(table, Y, model=Ridge(), keep="kind", **QUICK)
     assert assess(table, Y, model=Ridge(), keep="kind", scale="standard", **QUICK).score > 0.7
+
+
+def test_a_column_alone_has_its_auc_where_a_class_is_rare():
+    X, y = make(1500)
+    table = select(X, y > 3.5, **QUICK).table()
+    assert table.attrs["scoring"] == "roc_auc"
+    assert table.loc["b", "alone"] == pytest.approx(
+        metrics.roc_auc_score(y > 3.5, -X["b"]), abs=0.02
+    )

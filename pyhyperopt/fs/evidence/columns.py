@@ -1,7 +1,7 @@
 """What each chosen column does for its panel, on the rows that guided the search."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,12 +18,29 @@ from pyhyperopt._data.table import Rows
 from pyhyperopt._search.binary import ALWAYS, Binary
 from pyhyperopt.fs.evidence.answers import Answers, answers_of
 from pyhyperopt.fs.evidence.intervals import Tested
-from pyhyperopt.fs.evidence.scores import ByMethod, from_predictions, guesses
-from pyhyperopt.fs.judges.base import Judge, Mask
+from pyhyperopt.fs.evidence.scores import ByMethod, from_predictions, guesses, is_uneven
+from pyhyperopt.fs.judges.base import EXPLAINED, Judge, Mask
+from pyhyperopt.fs.judges.registry import helper_model
 
 ALIKE = 0.5**0.5  # a substitute shares half the variance; else noise could replace a weak column
 CELLS_TO_RANK, FEWEST_ROWS, MOST_ROWS = 4_000_000, 200, 5000
-Part = dict[str, Any]  # a row of `Selection.table`, with columns given by their places
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The rows of `Selection.table`, with columns given by their places. `score` is the panel's."""
+
+    scoring: str
+    score: float
+    rows: dict[int, dict[str, Any]]
+
+    def frame(self, names: list[Any]) -> pd.DataFrame:
+        index = pd.Index([names[at] for at in self.rows], name="column", tupleize_cols=False)
+        frame = pd.DataFrame(list(self.rows.values()), index)
+        frame["substitutes"] = [[names[other] for other in each] for each in frame["substitutes"]]
+        frame.columns.name = f"{self.scoring} on the search's rows"
+        frame.attrs = {"scoring": self.scoring, "score": self.score}
+        return frame.sort_values("loss_if_dropped", ascending=False, kind="stable")
 
 
 def _outcome(sample: Sample) -> NDArray[Any]:
@@ -114,7 +131,7 @@ def _row_losses(sample: Sample, said: ByMethod) -> NDArray[np.float64]:
     return losses
 
 
-def _test_of_gains(judge: Judge, support: Mask) -> Callable[[Mask], bool]:
+def _test_of_gains(judge: Judge, support: Mask, n_tests: int) -> Callable[[Mask], bool]:
     """Whether some of the panel's columns do more, alone or in it, than the best of noise would.
 
     A gain in squared error over its standard error is half the usual z of a regression.
@@ -124,7 +141,7 @@ def _test_of_gains(judge: Judge, support: Mask) -> Callable[[Mask], bool]:
     sample = judge.sample.take(np.concatenate(judge.tested()))
     weights = np.ones(len(sample)) if sample.weights is None else sample.weights
     units = sample.rows if sample.groups is None else sample.groups
-    bar, guessed = np.sqrt(2 * np.log(len(support) + 1)), _row_losses(sample, guesses(sample))
+    bar, guessed = np.sqrt(2 * np.log(n_tests + 1)), _row_losses(sample, guesses(sample))
 
     def losses(mask: Mask) -> NDArray[np.float64]:
         if not (mask.any() and judge.accepts(mask)):
@@ -141,11 +158,14 @@ def _test_of_gains(judge: Judge, support: Mask) -> Callable[[Mask], bool]:
 
 def parts(
     judge: Judge, limits: Binary, support: Mask, usable: Mask, n_tried: int, supports: Mask | None
-) -> dict[int, Part]:
+) -> Parts:
     """The rows of a table. `supports` are the outer folds' choices, if there are any.
 
     Those, and the `n_tried` columns most like a chosen one, are tried in its place if alike.
     """
+    sample, model, families = replace(judge.sample), judge.model, judge.model.traits.families
+    if model.scoring == EXPLAINED and not model.scoring_given and is_uneven(sample):
+        judge = replace(model, scoring="roc_auc").judge(sample)  # as summaries have it
     chosen, kept = np.flatnonzero(support), limits.unit_of == ALWAYS
     seen = support if supports is None else supports.any(axis=0)
 
@@ -157,7 +177,10 @@ def parts(
         return limits.max_cost is None or limits.cost_of(mask) <= limits.max_cost
 
     whole, (empty, error), found = judge.score(support), _chance(judge, support), {}
-    tells = None if supports is None else _test_of_gains(judge, support)
+    tests = []
+    if supports is not None:  # one by one, since a family that suits the table ill blurs a blend
+        testers = [helper_model(name, sample, model).judge(sample) for name in families] or [judge]
+        tests = [_test_of_gains(each, support, len(support) * len(testers)) for each in testers]
     for column, likeness in zip(chosen.tolist(), _likeness(judge.sample, chosen), strict=True):
         own, rest = unit(column), support & ~unit(column)
         alike = np.flatnonzero((likeness > 0) & usable & ~support)
@@ -176,18 +199,10 @@ def parts(
         }
         if limits.costs is not None:
             part["cost"] = limits.cost_of(own)
-        if supports is not None and tells is not None:
+        if supports is not None:
             share, either = supports[:, column].mean(), supports[:, [column, *others]].any(1).mean()
             standing = "forced" if kept[column] else "may be chance"
-            if not kept[column] and either > 0.5 and tells(own):
+            if not kept[column] and either > 0.5 and any(tells(own) for tells in tests):
                 standing = "stable" if share > 0.5 else "interchangeable"
             part |= {"frequency": share, "frequency_with_substitutes": either, "standing": standing}
-    return found
-
-
-def frame_of(parts: dict[int, Part], names: list[Any]) -> pd.DataFrame:
-    index = pd.Index([names[column] for column in parts], name="column", tupleize_cols=False)
-    frame = pd.DataFrame(list(parts.values()), index)
-    frame["substitutes"] = [[names[other] for other in each] for each in frame["substitutes"]]
-    frame.columns.name = "scored on the search's rows"
-    return frame.sort_values("loss_if_dropped", ascending=False, kind="stable")
+    return Parts(judge.model.scoring_name, float(whole), found)

@@ -20,6 +20,7 @@ from pyhyperopt.fs.evidence.answers import Answers
 from pyhyperopt.fs.evidence.scores import ByMethod, from_predictions, guesses, scorer
 
 INFLATION = 2.25  # Nadeau and Bengio's correction for five folds: 1 + 5 / 4
+BETWEEN_MODELS = 0.5  # of the folds' variance in log loss, which is added to the jackknife's
 MOST_BLOCKS, FEWEST_STRETCHES = 40, 5
 ROWS_IN_BATCH, RAREST_IN_BATCH = 5000, 20  # a tall table is jackknifed in batches of blocks
 ROW_WISE = ("accuracy", "neg_mean_squared_error", "neg_mean_absolute_error")
@@ -125,8 +126,12 @@ class Tested:
             spread = (scores - scores.mean()) / np.sqrt(self.n_folds * max(len(scores) - 1, 1))
             return Estimate(scores.mean(), scores.mean(), spread, self.n_folds - 1)
         score = scorer(scoring, self.sample, self.joined(answers))
-        freedom = self.n_blocks - self._n_batches
-        return Estimate(scores.mean(), _quietly(score, self._all), self._jackknife(score), freedom)
+        deviations, freedom = self._jackknife(score), self.n_blocks - self._n_batches
+        if scoring == "neg_log_loss" and not self._pool:  # models differ in their overconfidence
+            apart = np.array([_quietly(score, fold) for fold in self.folds]) - scores.mean()
+            share = BETWEEN_MODELS / INFLATION / max(len(apart) - 1, 1)
+            deviations = np.append(deviations, np.nan_to_num(apart) * np.sqrt(share))
+        return Estimate(scores.mean(), _quietly(score, self._all), deviations, freedom)
 
     def _most_trials(self, name: str, spread: float) -> float:
         """The rows that a share rests on; its groups, if no `spread` shows how alike those are."""

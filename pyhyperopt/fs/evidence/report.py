@@ -78,7 +78,8 @@ def _render(template: str, panel: Any, check: Any, table: Any, **more: Any) -> s
         wording=wording,
         verdict=check and wording.verdict(check, table),
         metrics=check and _metrics(check),
-        columns=None if table is None else _columns(table, panel.scoring),
+        columns=None if table is None else _columns(table, table.attrs["scoring"]),
+        scored=None if table is None else table.attrs,
         **more,
     )
 

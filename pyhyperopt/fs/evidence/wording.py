@@ -223,13 +223,15 @@ def verdict(check: Any, table: Any) -> list[str]:
     if table is not None and len(check.selections) > 1:
         counts = Counter(table["standing"])
         meanings = {
+            "forced": "that you forced",
             "stable": "that came back most times",
             "interchangeable": "that gave way to substitutes",
             "may be chance": "that may be there by chance",
         }
-        if said := [
-            f"{columns(counts[key])} {text}" for key, text in meanings.items() if counts[key]
-        ]:
+        if counts["forced"] < len(table):
+            said = [
+                f"{columns(counts[key])} {text}" for key, text in meanings.items() if counts[key]
+            ]
             lines.append(
                 f"The selection was redone {len(check.selections)} times on part of the rows. The "
                 f"panel has {_series(said)}."
