@@ -139,8 +139,8 @@ class Tested:
         weights = np.ones(len(sample)) if sample.weights is None else sample.weights
         if name != "accuracy" and (codes := sample.target.codes) is not None:
             weights = weights / np.maximum(np.bincount(codes, weights), 1e-300)[codes]
-        by_group = sample.groups is not None and spread < 1e-12
-        return _effective_rows(weights, sample.groups if by_group else sample.rows)
+        groups = sample.groups if spread < 1e-12 else None
+        return _effective_rows(weights, sample.rows if groups is None else groups)
 
     def difference(self, ours: Estimate, theirs: Estimate, name: str) -> Estimate:
         """Two models that agree on every tested row may still differ on the next one."""
