@@ -72,7 +72,7 @@ def is_sorted(target: Target, order: Rows, slack: float = MISPLACED) -> bool:
         counts = np.bincount(part.codes[order])
         by_chance = len(order) - np.square(counts).sum() / len(order)
         spare = np.count_nonzero(np.diff(part.codes[order])) - np.count_nonzero(counts) + 1
-        if spare <= slack * by_chance and by_chance >= FEWEST_LEVELS:
+        if spare <= slack * by_chance and 2 * by_chance >= FEWEST_LEVELS:
             return True
     return False
 
@@ -101,8 +101,10 @@ def _in_row_order(sample: Sample, features: Rows) -> Iterator[int]:
             for feature in some[runs_one_way(cells.block(some, rows[spaced(len(rows))]))].tolist():
                 column = cells.block([feature], rows)[0]
                 known = np.isfinite(column)
-                column, distinct = column[known], np.unique(column[known])
-                if len(distinct) < fewest or not runs_one_way(column):
+                column = column[known]
+                distinct, runs = np.unique(column, return_counts=True)
+                tied_by_chance = runs.mean() > 2 and runs.var() > runs.mean() / 4  # as ages are
+                if len(distinct) < fewest or tied_by_chance or not runs_one_way(column):
                     continue
                 if sample.target.task == "regression":  # it may well rise with a measurement
                     if is_whole(column) and not _is_time(distinct):

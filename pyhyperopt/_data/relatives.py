@@ -14,7 +14,6 @@ from pyhyperopt._data.chunks import in_chunks
 from pyhyperopt._data.left_out import (
     FEWEST_LEVELS,
     PROBE_ROWS,
-    is_sorted,
     is_whole,
     left_out,
     likeness_to_id,
@@ -25,6 +24,7 @@ from pyhyperopt._data.table import Rows
 
 BEYOND_CHANCE = 3  # times as many identical pairs as independent rows would give
 FEWEST_NAMED = 5  # subjects, under a name such as "patient"; enough for the usual folds
+SELDOM = 0.1  # the share of the target's variance that lies within subjects
 MOST_COMPARED = 32  # columns, to see whether a subject's rows are alike
 
 
@@ -67,9 +67,11 @@ def _wholes(sample: Sample, features: Rows) -> Iterator[tuple[Rows, NDArray[np.f
 
 
 def _counters(sample: Sample, features: Rows) -> Iterator[int]:
-    """Columns that rise from row to row, and so would tell a copy from its original."""
+    """Columns with a whole number for each row, which would tell a copy from its original."""
     for some, probe in _wholes(sample, features):
-        yield from some[(np.diff(probe, axis=1) > 0).all(axis=1)].tolist()
+        for feature in some[np.diff(np.sort(probe, axis=1), axis=1).all(axis=1)].tolist():
+            if len(np.unique(cells_of(sample.table).block([feature], sample.rows))) == len(sample):
+                yield feature
 
 
 def _outcomes(sample: Sample) -> NDArray[np.intp]:
@@ -102,12 +104,13 @@ def _copies(sample: Sample, features: Rows) -> NDArray[np.intp] | None:
         return None
     # Columns that follow from each other, such as a town and its county, make many rows identical
     # too. Those are told from copies by their targets.
-    with_target = whole + _mixed(_outcomes(sample) + 1.0, np.array([sample.table.n_features]))
+    outcomes = _outcomes(sample).astype(np.float64)
+    with_target = np.add(whole, _mixed(outcomes, np.array([sample.table.n_features])))
     many = counts.mean() > FEWEST_LEVELS
     return None if many and _equal_pairs(with_target) < 0.9 * _equal_pairs(whole) else codes
 
 
-def _share_within(block: NDArray[np.float64], codes: NDArray[np.intp]) -> NDArray[np.float64]:
+def _share_within(block: NDArray[Any], codes: NDArray[np.intp]) -> NDArray[np.float64]:
     """For each row of `block`, the variance of its ranks within the codes, over that of all."""
     ranks = np.array([_codes(row) for row in block], np.float64)
     by_code = np.argsort(codes, kind="stable")
@@ -115,46 +118,64 @@ def _share_within(block: NDArray[np.float64], codes: NDArray[np.intp]) -> NDArra
     return np.square(steps).mean(axis=1) / np.maximum(2 * ranks.var(axis=1), 1e-12)
 
 
+def _are_alike(sample: Sample, features: Rows, codes: NDArray[np.intp]) -> bool:
+    """Whether rows with one code are far more alike than rows with neighbouring codes. Those
+    that share a measurement are not."""
+    order = np.random.default_rng(0).permutation(len(codes))  # neighbours in time are alike too
+    compared, codes = features[spaced(len(features), MOST_COMPARED)], codes[order]
+    block = cells_of(sample.table).block(compared, sample.rows[order])
+    firsts = np.unique(codes, return_index=True)[1]
+    between = _share_within(block[:, firsts], np.zeros_like(firsts))
+    return bool(np.median(_share_within(block, codes) - 0.5 * np.minimum(between, 1)) < 0)
+
+
 def _subjects(sample: Sample, features: Rows, identifiers: Rows) -> dict[int, NDArray[np.intp]]:
     """The columns that name a subject with several rows, each with its codes; the coarsest first.
 
-    There are three signs: the name or looks of an identifier, a target that never differs within
-    a subject, and other columns that hardly do. It takes two, and a name such as "patient" counts
-    twice.
+    There are three signs: the name, a target that never differs within a subject, and other
+    columns that hardly do. It takes two, and a name such as "patient" counts twice. Beside the
+    third, it is enough that the target seldom differs, or that the column is among `identifiers`.
     """
     cells, table, target = cells_of(sample.table), sample.table, sample.target
     outcome, probed, found = _outcomes(sample), spaced(len(sample)), {}
     for some, probe in _wholes(sample, np.union1d(features, identifiers)):
         order = np.argsort(probe, axis=1)
         ties = np.diff(np.take_along_axis(probe, order, axis=1), axis=1) == 0
-        may_settle = ~(ties & (np.diff(outcome[probed][order], axis=1) != 0)).any(axis=1)
+        steps = np.square(np.diff(outcome[probed][order], axis=1)) * ties
+        may_settle = steps.sum(axis=1) <= 4 * SELDOM * outcome.var() * ties.sum(axis=1)
         named = np.array([likeness_to_id(table.names[f]) if table.named else 0 for f in some], int)
-        named = np.maximum(named, np.isin(some, identifiers))
-        for at in np.flatnonzero(may_settle | (named > 0)):
+        known = np.isin(some, identifiers)
+        for at in np.flatnonzero(may_settle | known | (named > 0)):
             feature = int(some[at])
             column = cells.block([feature], sample.rows)[0]
             unknown = (column == 0) if cells.is_label[feature] else np.isnan(column)
             codes = _codes(np.where(unknown, -0.5 - np.arange(len(column)), column))
-            n_subjects = len(np.unique(codes[~unknown]))
-            if n_subjects < (
-                FEWEST_NAMED if named[at] == 2 else FEWEST_LEVELS
-            ) or codes.max() + 1 == len(codes):
+            n_subjects, n_repeats = len(np.unique(codes[~unknown])), len(codes) - codes.max() - 1
+            if n_subjects < (FEWEST_NAMED if named[at] == 2 else FEWEST_LEVELS) or not n_repeats:
                 continue
             # With few subjects or repeats, or a class for each, that much could be chance.
-            n_repeats, n_outcomes = len(codes) - int(codes.max()) - 1, int(outcome.max()) + 1
-            many = min(n_subjects, n_repeats) > 2 * FEWEST_LEVELS
-            many &= target.codes is None or n_subjects > 2 * n_outcomes
-            settles = len(np.unique(codes * n_outcomes + outcome)) == codes.max() + 1
-            signs = named[at] + (many and settles)
+            telling = n_repeats > 2 * FEWEST_LEVELS
+            telling &= target.codes is None or n_subjects > 2 * len(target.classes)
+            differs = _share_within(outcome[None], codes)[0] if telling else 1
+            settles = not differs and n_subjects > 2 * FEWEST_LEVELS
             others = features[features != feature]
-            if signs == 1 and len(others) > 1:
-                block = cells.block(others[spaced(len(others), MOST_COMPARED)], sample.rows)
-                # A measurement can settle the target too, but does so in its own order.
-                measured = not named[at] and is_sorted(target, np.argsort(column))
-                signs += np.median(_share_within(block, codes)) < (0.1 if measured else 0.5)
-            if signs >= 2:
+            if (n_subjects >= FEWEST_LEVELS and named[at] + settles >= 2) or (
+                (named[at] or known[at] or differs < SELDOM)
+                and len(others) > 1
+                and _are_alike(sample, others, codes)
+            ):
                 found[feature] = codes
     return dict(sorted(found.items(), key=lambda each: each[1].max()))
+
+
+def _indexed_subjects(sample: Sample) -> Iterator[tuple[Any, NDArray[np.intp]]]:
+    """The levels of a pandas index that are named like a subject, and repeat."""
+    index = sample.table.data.index if sample.table.is_pandas else None
+    for level, name in enumerate(() if index is None else index.names):
+        if likeness_to_id(name) == 2:
+            codes, values = index.get_level_values(level).factorize(use_na_sentinel=False)  # type: ignore[union-attr]
+            if FEWEST_LEVELS <= len(values) < len(codes):
+                yield name, codes[sample.rows]
 
 
 def _merged(first: NDArray[Any] | None, second: NDArray[Any]) -> NDArray[np.int32]:
@@ -177,11 +198,13 @@ def with_relatives(sample: Sample, subjects: bool) -> Sample:
     candidates = np.setdiff1d(features[cells.mostly_stored[features]], sample.vouched_for)
     identifiers = np.array([each for each, why in reasons.items() if why == "identifier"], np.intp)
     ids = _subjects(sample, candidates, identifiers) if subjects else {}
-    if ids and groups is None:
-        feature, codes = next(iter(ids.items()))
+    named = [(sample.table.names[feature], codes) for feature, codes in ids.items()]
+    named += _indexed_subjects(sample) if subjects else []
+    if named and groups is None:
+        name, codes = named[0]
         groups = codes.astype(np.int32)
         notes.append(
-            f"{sample.table.names[feature]!r} repeats like an id, so its {codes.max() + 1:,} "
+            f"{name!r} repeats like an id, so its {codes.max() + 1:,} "
             "values are the groups, and none is on both sides of a split."
         )
     copies = _copies(sample, np.setdiff1d(features, [*ids, *_counters(sample, candidates)]))

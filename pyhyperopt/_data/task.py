@@ -56,12 +56,12 @@ def _share_in_order(table: Table, codes: NDArray[np.int32]) -> float | None:
 def _counted_like_amounts(distinct: NDArray[Any], counts: NDArray[np.intp]) -> bool:
     """Many classes are numbered from the start, or spaced out and equal by design. The counts of
     amounts rise and fall smoothly."""
-    if len(distinct) <= FEW_CLASSES:
-        return False
+    smooth = counts.var() > 2 * counts.mean() and np.diff(counts).var() < counts.var()
+    if len(distinct) <= FEW_CLASSES:  # and thin out; classes may be numbered from the commonest
+        return bool(smooth and counts.argmax() and counts[-1] <= max(2, counts.max() / 20))
     nearly_gapless = distinct[-1] - distinct[0] < 1.2 * len(distinct)
     numbered = nearly_gapless and distinct[0] in (0, 1)
     designed = not nearly_gapless and counts.var() < counts.mean() / 4
-    smooth = counts.var() > 2 * counts.mean() and np.diff(counts).var() < counts.var()
     return bool(smooth or not (counts.min() >= 2 and (numbered or designed)))
 
 

@@ -211,7 +211,7 @@ def test_subjects_are_found_however_their_id_looks(form):
 
 def test_a_counter_does_not_hide_copies():
     rng, X = noise(100)
-    X = np.column_stack([np.vstack([X, X]), 7000 + 3 * np.arange(200)])
+    X = np.column_stack([np.vstack([X, X]), 7000 + 3 * rng.permutation(200)])
     groups = sample_of(X, np.tile(rng.integers(2, size=100), 2)).groups
     assert groups[:100].tolist() == groups[100:].tolist()
 
@@ -312,3 +312,27 @@ def test_columns_are_followed_through_steps_that_keep_them_in_place():
     last = ColumnTransformer([("only", "passthrough", [1])])
     model = make_pipeline(SimpleImputer(), last, DecisionTreeClassifier())
     assert ph.fs.Fitness(X, X.v1 > 0, model).score([0, 1, 1]) > 0.9
+
+
+@pytest.mark.parametrize("form", ["a target that wavers", "a dozen", "the index"])
+def test_subjects_need_no_named_column(form):
+    X, subject, y = visits(12, 20) if form == "a dozen" else visits(40, 5)
+    if form == "a target that wavers":
+        y = noise(40, seed=2)[1].v0.to_numpy()[subject] + noise(200, seed=1)[1].v0 / 20
+    X = X.set_axis(pd.Index(subject, name="donor")) if form == "the index" else X.assign(n=subject)
+    assert sample_of(X, y).groups.tolist() == subject.tolist()
+
+
+def test_a_measurement_that_settles_the_target_is_no_subject():
+    rng, X = noise(300)
+    age = np.sort(rng.integers(20, 80, 300))
+    X = (5 * X).add(age, axis=0).assign(age=age, person=rng.integers(6, size=300))
+    for y in (age > 35) & (age < 60), 2.5 * age:
+        assert sample_of(X, y).groups is None
+        assert dropped(X, y) == []
+
+
+def test_counts_that_nothing_explains_are_amounts():
+    y = np.repeat(np.arange(9), [9, 30, 52, 60, 47, 28, 12, 5, 1])
+    rng, X = noise(len(y))
+    assert sample_of(X, rng.permutation(y)).target.task == "regression"

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn, Self
 
+import cloudpickle
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
@@ -171,6 +172,8 @@ class EstimatorJudge:
             yield core.PythonFunction(partial(self._score_all, None), length, True, batch=1)
             return
         with Parallel(n_jobs, max_nbytes=None) as parallel:  # a map of each subset would pile up
+            if not getattr(parallel._backend, "supports_sharedmem", False):
+                cloudpickle.dumps((self.estimator, self._scorer))  # on Dask, a failure would hang
             batch = MASKS_PER_WORKER * effective_n_jobs(n_jobs)
             yield core.PythonFunction(partial(self._score_all, parallel), length, True, batch)
 
