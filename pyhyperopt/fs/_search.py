@@ -43,7 +43,10 @@ def _usable_columns(plan: Plan, reasons: dict[int, str]) -> Mask:
     wanted = np.ones(plan.limits.length, bool)
     wanted[list(reasons)] = False
     if not wanted.any():
-        raise ValueError("Every column of X is constant or an identifier, so none can be selected.")
+        raise ValueError(
+            "Every column of X is constant or an identifier, so none can be selected. "
+            "To use such a column all the same, name it in keep."
+        )
     usable = plan.limits.whole_units(wanted | plan.starts.any(axis=0))
     if usable.sum() < plan.limits.min_features:
         raise ValueError(

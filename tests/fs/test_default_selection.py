@@ -109,3 +109,12 @@ def test_the_unit_of_a_scorer_changes_nothing():
         selection = select(X, y, estimator=Ridge(), scoring=scorer, cv=2, max_evals=40, seed=0)
         assert selection.indices.tolist() == [3, 7]
         assert len(calls) <= 2 * 40
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_column_that_passes_by_chance_does_not_hide_a_checkerboard(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.random((600, 30))
+    y = np.floor(3 * X[:, :2]).sum(axis=1).astype(int) % 2
+    X[:, 29] += 0.1 * y
+    assert {0, 1} <= set(select(X, y, seed=seed).indices.tolist())

@@ -71,6 +71,11 @@ class Tracer:
             for judge in judges
         ]
 
+    def scores_of(self, families: tuple[str, ...], panel: Mask) -> NDArray[np.float64]:
+        """One panel's mean score in each family."""
+        masks = np.tile(panel, (len(self._folds), 1, 1))
+        return np.asarray(np.nan_to_num(self._scores(families, masks)).mean(axis=(1, 2)))
+
     def curves(self, families: tuple[str, ...], ranking: Ranking) -> list[Curve]:
         steps = np.unique(
             np.rint(self._width * np.append(0, np.rint(STEP ** np.arange(64))))

@@ -37,8 +37,12 @@ class Curve:
         """
         first = min(int(self.worth.argmax()), len(self.sizes) - 2)
         near = self.scores[:, max(first, 0) : first + 5]
-        variance = (near - near.mean(axis=1, keepdims=True)).var(axis=0).mean()
-        return float(np.sqrt(variance / max(len(near) / self.n_rounds - 1, 1))) + 1e-4
+        return self.error_of(near - near.mean(axis=1, keepdims=True))
+
+    def error_of(self, differences: NDArray[np.float64]) -> float:
+        """The standard error of their mean over the folds."""
+        n_free = max(len(differences) / self.n_rounds - 1, 1)
+        return float(np.sqrt(differences.var(axis=0).mean() / n_free)) + 1e-4
 
     @cached_property
     def _belief(self) -> NDArray[np.float64]:
@@ -67,11 +71,19 @@ def telling(curves: list[Curve]) -> list[Curve]:
     return [curve for curve in curves if curve.promise >= min(best / 2, best)]
 
 
+def beaten(curves: list[Curve], scores: NDArray[np.float64], size: int) -> bool:
+    """Whether a panel with these `scores`, one for each curve, is clearly short of the best."""
+    best = max(curves, key=lambda curve: curve.promise)
+    worth = scores.max() - GAIN_PER_DOUBLING * np.log2(size)
+    return bool(best.worth.max() > worth + CLEAR * best.noise)
+
+
 def gains_beyond(curves: list[Curve], size: int) -> bool:
     """Whether, on average, much larger panels clearly beat those of about this size.
 
     Each fold ranks on fewer rows, and so needs a few more columns to hold the same ones.
     """
     mean = replace(curves[0], scores=np.mean([curve.scores for curve in curves], axis=0))
-    small = mean.worth[: np.searchsorted(mean.sizes, size) + 2]
-    return bool(mean.worth.max() > small.max() + CLEAR * mean.noise)
+    best, small = mean.worth.argmax(), mean.worth[: np.searchsorted(mean.sizes, size) + 2].argmax()
+    error = max(mean.noise, mean.error_of(mean.scores[:, best] - mean.scores[:, small]))
+    return bool(mean.worth[best] > mean.worth[small] + CLEAR * error)

@@ -16,7 +16,7 @@ from pyhyperopt.fs.judges.base import Mask, Model, Traits
 from pyhyperopt.fs.judges.registry import stand_in
 from pyhyperopt.fs.screening.curves import Tracer
 from pyhyperopt.fs.screening.rankings import Ranker, Ranking
-from pyhyperopt.fs.screening.size import gains_beyond, telling
+from pyhyperopt.fs.screening.size import beaten, gains_beyond, telling
 from pyhyperopt.fs.screening.survey import Survey
 from pyhyperopt.fs.screening.whole_numbers import Indices, descending
 
@@ -114,7 +114,8 @@ class Screening:
         passed[self._survey.passed()] = passed[together] = True
         passed = limits.whole_units(passed)
         rankings = self._rankings(traits.rankings, together, passed)
-        curves = [self._tracer.curves(traits.families or (name,), ranking) for ranking in rankings]
+        families = traits.families or (name,)
+        curves = [self._tracer.curves(families, ranking) for ranking in rankings]
         ranks = descending(np.array([sum(curve.promise for curve in each) for each in curves]))
         orders = [self._tracer.whole(rankings[each])[-1] for each in ranks]
         best = telling(curves[ranks[0]])
@@ -123,9 +124,12 @@ class Screening:
         # Columns that failed the tests come in only if the limits or the curves call for them.
         sources, n_passed = orders, int(passed.sum())
         if n_passed > n_kept and not gains_beyond(best, n_passed):
-            size, orders = min(size, n_passed), [_led_by(passed, order) for order in orders]
-            enough = len(limits.prefixes(np.flatnonzero(passed), [size])) > 0
-            sources = [order[passed[order]] for order in orders] if enough else orders
+            fewer, led = min(size, n_passed), [_led_by(passed, order) for order in orders]
+            panel = limits.prefixes(led[0], [fewer - n_kept])[0]
+            if not beaten(curves[ranks[0]], self._tracer.scores_of(families, panel), fewer):
+                enough = len(limits.prefixes(np.flatnonzero(passed), [fewer])) > 0
+                size, orders = fewer, led
+                sources = [order[passed[order]] for order in led] if enough else led
         subsets = distinct(np.vstack([limits.prefixes(each, [size - n_kept]) for each in sources]))
         grouped = np.bincount(limits.unit_of + 1)[limits.unit_of + 1] > 1
         pool = (
