@@ -79,9 +79,9 @@ def test_predictions_follow_the_rows_and_scores_the_weights():
     y, weights = y.gt(0).map({True: "ill", False: "well"}), np.arange(200) % 4
     check = assess(X, y, repeats=2, sample_weight=weights, **QUICK)
     found = check.predictions
-    assert found.index.tolist() == X.index.tolist() * 2
-    assert found["observed"].tolist() == y.tolist() * 2
-    assert found["fold"][:200].tolist() != found["fold"][200:].tolist()
+    assert found.index.tolist() == X.index[weights > 0].tolist() * 2
+    assert found["observed"].tolist() == y[weights > 0].tolist() * 2
+    assert found["fold"][:150].tolist() != found["fold"][150:].tolist()
     aucs = [
         metrics.roc_auc_score(f["observed"], f["probability_well"], sample_weight=f["weight"])
         for _, f in found.groupby(["repeat", "fold"])

@@ -41,8 +41,6 @@ class Folds:
         drawn: list[list[tuple[Rows, Rows]]] = []
         for repeat in range(repeats):
             outer, splits = plan.outer_folds(outer_cv, "outer_cv", plan.settings.seed + repeat)
-            if (weights := plan.sample.weights) is not None:  # k-NN would still find those of 0
-                splits = [(train[weights[train] > 0], test) for train, test in splits]
             if repeat == 1 and all(
                 np.array_equal(ours[1], first[1])
                 for ours, first in zip(splits, drawn[0], strict=True)
