@@ -16,6 +16,7 @@ from pyhyperopt.fs.screening.whole_numbers import (
 )
 
 GREEDY_STEPS = 60
+NEAR_COPY = 0.95  # a correlation
 LEAST_NEW_VARIANCE = 0.005  # below this share, rounding decides what a column adds
 
 
@@ -71,8 +72,6 @@ def least_redundant(columns: Whole, strength: NDArray[np.floating]) -> Indices:
 
 
 def repeats_earlier(columns: Whole) -> NDArray[np.bool_]:
-    """Whether each column is a copy of one before it, in any unit."""
-    products = np.abs(columns @ columns.T).astype(np.float64)
-    squares = np.diag(products)
-    alike = squares[:, None] + squares - 2 * products < columns.shape[1] / 10  # rounding aside
+    """Whether each column is nearly a copy of one before it, in any unit."""
+    alike = np.abs(correlations(columns, columns)) > NEAR_COPY
     return np.asarray(np.tril(alike, -1).any(axis=1))

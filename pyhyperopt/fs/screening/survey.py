@@ -64,7 +64,7 @@ class Survey:
         return filters.stepwise(self._columns, self._target, self._evidence.bar * self._inflation)
 
     def passed(self) -> Indices:
-        """Alone, or beside stronger columns. A copy of a stronger one does not count."""
+        """Alone, or beside stronger columns. A near copy of a stronger one must add to it."""
         places = np.arange(self._n_passed)
         copies = np.flatnonzero(filters.repeats_earlier(self._columns[places[:MOST_COMPARED]]))
         places = np.delete(places, copies)
