@@ -160,7 +160,7 @@ class Binary(Domain):
             raise ValueError(
                 f"What keep forces costs {kept:g}, but max_cost={most:g}. Raise it or keep fewer."
             )
-        if not len(self.prefixes(np.arange(self.length), [0])):
+        if not len(self._prefixes(np.arange(self.length), [0])):
             raise ValueError(
                 f"max_cost={most:g} pays for no subset of {self.min_features} to "
                 f"{self.max_features} columns. Raise max_cost, or widen the limits on size."
@@ -179,13 +179,13 @@ class Binary(Domain):
                 "Raise max_features or keep fewer."
             )
         grouped = self.unit_of.max() + 1 + kept < self.length
-        if grouped and not len(self.prefixes(np.arange(self.length), [0])):
+        if grouped and not len(self._prefixes(np.arange(self.length), [0])):
             raise ValueError(
                 f"No choice of whole feature_groups has from min_features={least} to "
                 f"max_features={most} columns. Widen the limits or split a group."
             )
 
-    def prefixes(self, order: NDArray[np.intp], sizes: Iterable[int]) -> NDArray[np.bool_]:
+    def _prefixes(self, order: NDArray[np.intp], sizes: Iterable[int]) -> NDArray[np.bool_]:
         """For each size, the kept members and about that many more from the front of `order`.
 
         What costs too much is skipped. There is none if no choice from `order` is allowed.
@@ -197,7 +197,7 @@ class Binary(Domain):
         rank = np.full(self.length + 1, ALWAYS, np.int32)
         rank[units] = np.arange(len(units))
         members = np.flatnonzero(kept | (rank[self.unit_of] >= 0))
-        rules = Binary.config(self)["subsets"] | {"unit_of": rank[self.unit_of[members]]}
+        rules = Binary._config(self)["subsets"] | {"unit_of": rank[self.unit_of[members]]}
         if "costs" in rules:
             rules["costs"] = rules["costs"][members]
         wanted = {
@@ -208,11 +208,11 @@ class Binary(Domain):
         masks[:, members] = found
         return masks
 
-    def whole_units(self, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    def _whole_units(self, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """The wanted members, with the rest of their groups and all that must be kept."""
         return np.isin(self.unit_of, self.unit_of[wanted]) | (self.unit_of == ALWAYS)
 
-    def config(self) -> dict[str, Any]:
+    def _config(self) -> dict[str, Any]:
         one_each = np.array_equal(self.unit_of, np.arange(self.length))
         subsets: dict[str, Any] = {
             "transfer": TRANSFERS.index(self.transfer),
@@ -225,7 +225,7 @@ class Binary(Domain):
             subsets |= {"costs": self.costs, "max_cost": self.max_cost}
         return {"length": self.length, "subsets": subsets}
 
-    def starts(self, x0: Any) -> NDArray[Any]:
+    def _starts(self, x0: Any) -> NDArray[Any]:
         rows = self._rows(x0)
         if not np.isin(rows, (0, 1)).all():
             raise ValueError("x0 must be a boolean mask, or a list of masks.")
@@ -249,5 +249,5 @@ class Binary(Domain):
                 )
         return masks
 
-    def store(self, point: NDArray[Any]) -> dict[str, Any]:
+    def _store(self, point: NDArray[Any]) -> dict[str, Any]:
         return {"members": np.flatnonzero(point).tolist(), "of": self.length}

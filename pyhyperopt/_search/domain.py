@@ -23,29 +23,29 @@ class Domain(Searchable):
     masks = False
     plain = True  # users see the library's points as they are
 
-    def config(self) -> dict[str, Any]:
+    def _config(self) -> dict[str, Any]:
         """Its part of the C library's configuration."""
         raise NotImplementedError
 
-    def starts(self, x0: Any) -> NDArray[Any]:
+    def _starts(self, x0: Any) -> NDArray[Any]:
         """One or several of users' points, checked, as the rows of an array."""
         raise NotImplementedError
 
-    def identity(self) -> dict[str, Any]:
+    def _identity(self) -> dict[str, Any]:
         """What, besides its configuration, tells it from other domains in a checkpoint."""
         return {}
 
-    def show(self, point: NDArray[Any]) -> Any:
+    def _show(self, point: NDArray[Any]) -> Any:
         return point
 
-    def show_all(self, points: NDArray[Any]) -> Any:
+    def _show_all(self, points: NDArray[Any]) -> Any:
         return points
 
-    def restore(self, shown: Any) -> NDArray[Any]:
+    def _restore(self, shown: Any) -> NDArray[Any]:
         """The row of a point that was read from a checkpoint."""
-        return self.starts(shown)
+        return self._starts(shown)
 
-    def store(self, point: NDArray[Any]) -> dict[str, Any]:
+    def _store(self, point: NDArray[Any]) -> dict[str, Any]:
         """The point as a checkpoint keeps it."""
         return {"vector": point.tolist()}
 
@@ -99,10 +99,10 @@ class Box(Domain):
                 fault = "is reversed: the lower bound is above the upper. Swap them"
             raise ValueError(f"bounds[{at}] = {tuple(pairs[at].tolist())} {fault}.")
 
-    def config(self) -> dict[str, Any]:
+    def _config(self) -> dict[str, Any]:
         return {"length": self.length, "lower": self.lower, "upper": self.upper}
 
-    def starts(self, x0: Any) -> NDArray[Any]:
+    def _starts(self, x0: Any) -> NDArray[Any]:
         rows = self._rows(x0)
         outside = ~((rows >= self.lower) & (rows <= self.upper))
         if outside.any():
@@ -137,28 +137,28 @@ class Permutation(Domain):
     def __repr__(self) -> str:
         return f"Permutation({self.length})"
 
-    def config(self) -> dict[str, Any]:
+    def _config(self) -> dict[str, Any]:
         n = self.length
         box = {"length": n, "lower": np.zeros(n), "upper": np.ones(n)}
         return box | {"variables": [("permutation", n, None)]}
 
-    def identity(self) -> dict[str, Any]:
+    def _identity(self) -> dict[str, Any]:
         return {"variables": [repr(self)]}
 
-    def starts(self, x0: Any) -> NDArray[Any]:
+    def _starts(self, x0: Any) -> NDArray[Any]:
         rows = self._rows(x0)
         if (np.sort(rows) != np.arange(self.length)).any():
             raise ValueError(f"x0 must hold each of 0 to {self.length - 1} once.")
         return rows
 
-    def show(self, point: NDArray[Any]) -> NDArray[np.intp]:
+    def _show(self, point: NDArray[Any]) -> NDArray[np.intp]:
         return point.astype(np.intp)
 
-    def show_all(self, points: NDArray[Any]) -> NDArray[np.intp]:
-        return self.show(points)
+    def _show_all(self, points: NDArray[Any]) -> NDArray[np.intp]:
+        return self._show(points)
 
-    def store(self, point: NDArray[Any]) -> dict[str, Any]:
-        return {"vector": self.show(point).tolist()}
+    def _store(self, point: NDArray[Any]) -> dict[str, Any]:
+        return {"vector": self._show(point).tolist()}
 
 
 class Named(Domain):
@@ -177,7 +177,7 @@ class Named(Domain):
             at = len(self._ends)
             if isinstance(each, Domain):
                 kind = "mask" if each.masks else "permutation"
-                self._kinds.append((kind, each.length, each.config().get("subsets")))
+                self._kinds.append((kind, each.length, each._config().get("subsets")))
                 self._ends += [(0, 1)] * each.length
                 place = slice(at, at + each.length)
                 self._readers.append((name, place, bool if each.masks else np.intp))
@@ -199,7 +199,7 @@ class Named(Domain):
             "ph.Integer(low, high), ph.Choice([...]), ph.Binary(n) or ph.Permutation(n)."
         )
 
-    def config(self) -> dict[str, Any]:
+    def _config(self) -> dict[str, Any]:
         lower, upper = np.array(self._ends, np.float64).T.copy()
         return {"length": self.length, "lower": lower, "upper": upper, "variables": self._kinds}
 
@@ -210,7 +210,7 @@ class Named(Domain):
         for name, at, scale in self._readers:
             each, value = self.variables[name], start[name]
             if isinstance(each, Domain):
-                row[at] = each.starts([value])
+                row[at] = each._starts([value])
                 continue
             row[at] = position = each._position(f"x0[{name!r}]", value)
             if isinstance(each, Real) and scale.value(position) != value:
@@ -219,28 +219,28 @@ class Named(Domain):
             self._given[row.tobytes()] = exact
         return row
 
-    def starts(self, x0: Any) -> NDArray[Any]:
+    def _starts(self, x0: Any) -> NDArray[Any]:
         return self._rows(list(map(self._row, x0 if isinstance(x0, list | tuple) else [x0])))
 
-    def restore(self, shown: Any) -> NDArray[Any]:
-        return self.starts({name: shown[str(name)] for name in self.variables})
+    def _restore(self, shown: Any) -> NDArray[Any]:
+        return self._starts({name: shown[str(name)] for name in self.variables})
 
-    def identity(self) -> dict[str, Any]:
+    def _identity(self) -> dict[str, Any]:
         rules = [with_digests(subsets) for *_, subsets in self._kinds if subsets]
         return {"variables": [*map(stable_repr, self.variables.items()), *rules]}
 
-    def show(self, point: NDArray[Any]) -> dict[str, Any]:
+    def _show(self, point: NDArray[Any]) -> dict[str, Any]:
         values = core.named(point, self._readers, self.variables)
         return values | self._given.get(point.tobytes(), {}) if self._given else values
 
-    def show_all(self, points: NDArray[Any]) -> list[dict[str, Any]]:
-        return list(map(self.show, points))
+    def _show_all(self, points: NDArray[Any]) -> list[dict[str, Any]]:
+        return list(map(self._show, points))
 
-    def store(self, point: NDArray[Any]) -> dict[str, Any]:
+    def _store(self, point: NDArray[Any]) -> dict[str, Any]:
         return {
             "named": {
                 str(name): x.tolist() if isinstance(self.variables[name], Domain) else storable(x)
-                for name, x in self.show(point).items()
+                for name, x in self._show(point).items()
             }
         }
 

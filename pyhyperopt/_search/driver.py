@@ -46,7 +46,7 @@ class Driver:
         self._sized = None not in self.rows.sizes
         more = {"ends": self.rows.ends(), "keep_journal": self.recorder is not None}
         try:
-            return self.variant.new_run(config | more)
+            return self.variant._new_run(config | more)
         except MemoryError:
             raise MemoryError(
                 f"Not enough memory for {self.variant.name} with {self.domain.length:,} "
@@ -242,7 +242,7 @@ class Driver:
             failure = f"The objective returned NaN at all {self._run.nfev} points."
         elif value == (-math.inf if self.config["maximize"] is True else math.inf):
             failure = "The objective returned no finite value at any allowed point."
-        x, constr = self.domain.show(report.point), report.row[self.rows.n_objectives :]
+        x, constr = self.domain._show(report.point), report.row[self.rows.n_objectives :]
         return Best(x, report.value, report.violation, constr, report.error, failure)
 
     def result(self) -> Result:

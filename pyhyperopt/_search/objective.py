@@ -116,7 +116,7 @@ def _open_compiled(fn: Any, length: int, n_threads: int) -> Iterator[core.Object
 
 def constraints_at(functions: list[Any], domain: Domain, points: Any) -> list[list[Any]]:
     """Each function gets a point of its own, since it may change it."""
-    return [[fn(domain.show(point.copy())) for fn in functions] for point in points]
+    return [[fn(domain._show(point.copy())) for fn in functions] for point in points]
 
 
 @dataclass
@@ -129,7 +129,7 @@ class Task:
     vectorized: bool
 
     def __call__(self, points: NDArray[Any]) -> tuple[Any, list[list[Any]]]:
-        shown = self.domain.show_all(points.copy())
+        shown = self.domain._show_all(points.copy())
         answer = self.fn(shown if self.vectorized else shown[0])
         return answer, constraints_at(self.constraints, self.domain, points)
 
@@ -170,11 +170,11 @@ class Evaluator:
             n_values = rows.n_own + sum(size or 0 for size in rows.sizes)
             return core.PythonFunction(self, *shape, self.batch, n_values)
 
-        def shown(fn: Any, show: Any = domain.show) -> Any:
+        def shown(fn: Any, show: Any = domain._show) -> Any:
             return fn if domain.plain else lambda points: fn(show(points))
 
         if task.vectorized:
-            call = shown(task.fn, domain.show_all)
+            call = shown(task.fn, domain._show_all)
             return core.PythonFunction(call, *shape, 0, rows.n_own, rows.vectorized)
         more = [(shown(each.fn), each.size, each.values) for each in rows.constraints]
         checked = rows.own_row if rows.n_own > 1 else None

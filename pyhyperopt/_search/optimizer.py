@@ -137,15 +137,15 @@ class Optimizer:
             seed = recorder.file.seed if seed is None else seed
         agents = partial(checks.whole, low=variant.algorithm.min_agents)
         config = {
-            **variant.settings(options),
-            **domain.config(),
+            **variant._settings(options),
+            **domain._config(),
             "n_agents": _optional(agents, "n_agents", n_agents),
             "max_evals": _optional(checks.whole, "max_evals", max_evals),
             "max_iter": _optional(checks.whole, "max_iter", max_iter),
             "max_time": _optional(checks.positive, "max_time", max_time),
             "target": _optional(checks.real, "target", target, None),
             "patience": _optional(checks.whole, "patience", patience),
-            "starts": None if x0 is None else domain.starts(x0),
+            "starts": None if x0 is None else domain._starts(x0),
             "maximize": _optional(self._directions, "maximize", maximize, None),
             "seed": checks.seed_of(seed),
         }
@@ -256,7 +256,7 @@ class Optimizer:
                 kind = bool if self._domain.masks else float
                 self._asked = np.array(driver.draw(n), kind).reshape(-1, self._domain.length)
                 driver.save()
-            return self._domain.show_all(self._asked.copy())
+            return self._domain._show_all(self._asked.copy())
 
     def tell(self, values: Any, points: Any = None) -> None:
         """Give the values of points. The functions in `constraints` are called here.
@@ -308,7 +308,7 @@ class Optimizer:
 
     def _points(self, given: Any) -> NDArray[Any]:
         try:
-            return self._domain.starts(given)
+            return self._domain._starts(given)
         except (TypeError, ValueError) as error:
             raise type(error)(str(error).replace("x0", "points")) from None
 
@@ -320,7 +320,7 @@ class Optimizer:
         places: dict[bytes, list[int]] = {}
         for at, point in enumerate(told):
             places.setdefault(point.tobytes(), []).append(at)
-        as_told = self._points(self._domain.show_all(waiting)) if len(waiting) else ()
+        as_told = self._points(self._domain._show_all(waiting)) if len(waiting) else ()
         order = [found.pop(0) for point in as_told if (found := places.get(point.tobytes()))]
         if len(order) == len(told) == len(waiting):
             return order

@@ -39,7 +39,7 @@ class Outside(Variant):
     def __init__(self) -> None:
         super().__init__(Method("outside", "An outside optimiser", 1, False, {}), 0)
 
-    def new_run(self, config: Mapping[str, Any]) -> core.Run:
+    def _new_run(self, config: Mapping[str, Any]) -> core.Run:
         return core.Run(**{**config, "n_agents": 0, "count_repeats": True}, outside=True)
 
 
@@ -171,7 +171,7 @@ class Algorithm(Variant):
     def __repr__(self) -> str:
         return f"Algorithm({self.algorithm.name}, space={SPACES[self.space]!r})"
 
-    def settings(self, options: Mapping[str, Any] | None) -> dict[str, Any]:
+    def _settings(self, options: Mapping[str, Any] | None) -> dict[str, Any]:
         given, config = self._split(options)
         try:
             inspect.signature(self.cls).bind_partial(None, None, None, **given)
@@ -181,7 +181,7 @@ class Algorithm(Variant):
             ) from None
         return config | {"options": given}
 
-    def new_run(self, config: Mapping[str, Any]) -> core.Run:
+    def _new_run(self, config: Mapping[str, Any]) -> core.Run:
         run = SteeredRun(**{**config, "n_agents": 0, "options": {}}, outside=True)
         limits = {name: config[name] for name in ("n_agents", "max_evals", "max_iter")}
         if not (limits["max_iter"] or config["max_time"]):

@@ -189,7 +189,7 @@ class _FrontOptimizer(Optimizer):
         no_values = run.nfev > 0 and not len(points)
         failure = f"An objective was NaN or infinitely bad at each of the {run.nfev} points."
         return Front(
-            self._domain.show_all(points),
+            self._domain._show_all(points),
             values,
             tuple(np.broadcast_to(self._driver.config["maximize"], self._n_objectives).tolist()),
             run.maxcv,

@@ -105,10 +105,10 @@ class Variant:
             )
         return given, {"algorithm": self.algorithm.name, "space": self.space, "p_norm": p_norm}
 
-    def new_run(self, config: Mapping[str, Any]) -> core.Run:
+    def _new_run(self, config: Mapping[str, Any]) -> core.Run:
         return core.Run(**config)
 
-    def settings(self, options: Mapping[str, Any] | None) -> dict[str, Any]:
+    def _settings(self, options: Mapping[str, Any] | None) -> dict[str, Any]:
         """The C library's configuration for users' `options`."""
         given, config = self._split(options)
         known = self.algorithm.options

@@ -76,7 +76,7 @@ class Recorder:
 
     def _settings(self, config: dict[str, Any]) -> Entry:
         settings: Entry = (
-            config | {"variables": None} | self._domain.identity() | self._rows.identity()
+            config | {"variables": None} | self._domain._identity() | self._rows.identity()
         )
         # The time allowed may change between runs; whether it is the only limit may not.
         timed = settings.pop("max_time") > 0
@@ -108,7 +108,7 @@ class Recorder:
             config["max_iter"] - rest["max_iter"] if rest["max_iter"] else carried["nit"]
         )
         try:
-            starts = self._domain.restore(self.file.result_of(carried).x)
+            starts = self._domain._restore(self.file.result_of(carried).x)
         except (ValueError, LookupError) as error:
             raise self.file.refusal("its best point is outside this search") from error
         if config["starts"] is not None and self.superseded:
@@ -164,7 +164,7 @@ class Recorder:
             if verdict == "changed":
                 raise self.file.refusal(
                     f"the objective or its data differ, as it no longer gives {rows[i].tolist()} "
-                    f"at {self._domain.show(points[i])!r:.80}"
+                    f"at {self._domain._show(points[i])!r:.80}"
                 )
             if verdict == "noisy":
                 return
@@ -192,7 +192,7 @@ class Recorder:
     def _front(self, run: core.Run) -> Entry:
         points, values, _ = run.pareto(STORED_FRONT)
         self._front_saved_at = run.nfev
-        return {"fun": values.tolist(), "best": list(map(self._domain.store, points))}
+        return {"fun": values.tolist(), "best": list(map(self._domain._store, points))}
 
     def save(self, run: core.Run, best_of: Callable[[core.Report], Best], last: bool) -> None:
         if None in self._rows.sizes:  # no row has come yet, and this run will be replaced
@@ -211,7 +211,7 @@ class Recorder:
             if last or run.stop or run.nfev > 1.25 * self._front_saved_at:
                 found |= self._front(run)
         elif report.point is not None:
-            found["best"] = self._domain.store(report.point)
+            found["best"] = self._domain._store(report.point)
         record = {"nfev": run.nfev + self.earlier_nfev, "nit": run.nit + self.earlier_nit}
         record |= {"stop": run.stop} | (found if repr(found) != repr(self._saved) else {})  # type: ignore[arg-type]
         self.file.log.append(record | {"journal": base64.b64encode(self._unsaved).decode()})

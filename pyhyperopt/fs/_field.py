@@ -108,13 +108,13 @@ def make_field(
     free = settings.size_share is not None or not len(informed)
     if free and len(start.order):
         informed = np.vstack(
-            [informed, limits.prefixes(start.order, (2**power for power in range(7)))]
+            [informed, limits._prefixes(start.order, (2**power for power in range(7)))]
         )
     room = max(0, (settings.budget[0] or len(given) + len(informed)) - len(given))
     subsets = np.vstack([given, informed[:room]])
     reachable = np.vstack([given, informed, *settings.released_best()])
     sizes = np.array([limits.min_features, limits.max_features]) if free else reachable.sum(axis=1)
-    features = np.flatnonzero(limits.whole_units(start.pool | reachable.any(axis=0)))
+    features = np.flatnonzero(limits._whole_units(start.pool | reachable.any(axis=0)))
     price = price_for(settings, judge.model, limits.length)
     pool = Pool(limits, features, (int(sizes.min()), int(sizes.max())), price)
     return Field(pool, judge.narrowed(features), subsets[:, features], settings)

@@ -68,7 +68,7 @@ def read_starts(table: Table, x0: Any, limits: Binary) -> NDArray[np.bool_]:
     masks = np.tile(limits.unit_of == ALWAYS, (len(subsets), 1))
     for mask, subset in zip(masks, subsets, strict=True):
         mask[table.positions("x0", subset)] = True
-    return limits.starts(masks)
+    return limits._starts(masks)
 
 
 @dataclass(frozen=True)
@@ -107,22 +107,22 @@ class Pool(Binary):
         )
         self.features, self._n_all, self.penalty = features, limits.length, penalty
 
-    def config(self) -> dict[str, Any]:
-        config = super().config()
+    def _config(self) -> dict[str, Any]:
+        config = super()._config()
         config["subsets"] |= asdict(self.penalty)
         config["subsets"]["size_cost"] = self.penalty.size_cost[: self.length + 1]
         return config
 
-    def identity(self) -> dict[str, Any]:
+    def _identity(self) -> dict[str, Any]:
         return {"columns": self.features.astype(np.int64)}
 
-    def show(self, point: NDArray[Any]) -> NDArray[np.bool_]:
+    def _show(self, point: NDArray[Any]) -> NDArray[np.bool_]:
         mask = np.zeros(self._n_all, bool)
         mask[self.features] = point
         return mask
 
-    def restore(self, shown: Any) -> NDArray[Any]:
-        return self.starts(shown[self.features])
+    def _restore(self, shown: Any) -> NDArray[Any]:
+        return self._starts(shown[self.features])
 
-    def store(self, point: NDArray[Any]) -> dict[str, Any]:
+    def _store(self, point: NDArray[Any]) -> dict[str, Any]:
         return {"members": self.features[point].tolist(), "of": self._n_all}

@@ -47,13 +47,13 @@ def _usable_columns(plan: Plan, reasons: dict[int, str]) -> Mask:
             "Every column of X is constant or an identifier, so none can be selected. "
             "To use such a column all the same, name it in keep."
         )
-    usable = plan.limits.whole_units(wanted | plan.starts.any(axis=0))
+    usable = plan.limits._whole_units(wanted | plan.starts.any(axis=0))
     if usable.sum() < plan.limits.min_features:
         raise ValueError(
             f"min_features={plan.limits.min_features}, but only {usable.sum()} columns are neither "
             "constant nor identifiers. Lower it."
         )
-    if not len(plan.limits.prefixes(np.flatnonzero(usable), [1])):
+    if not len(plan.limits._prefixes(np.flatnonzero(usable), [1])):
         raise ValueError(
             "The limits allow only columns that are constant or identifiers. Widen them."
         )
@@ -77,15 +77,15 @@ def _proposed(
     first, n_kept = starts[0], int((limits.unit_of == ALWAYS).sum())
     size, subsets = int(first.subsets.sum()) - n_kept, [each.subsets for each in starts]
     if plan.model.scoring_given:  # its unit is unknown, so it can only compare panels of one size
-        subsets = [limits.prefixes(order, [size]) for order in orders]
+        subsets = [limits._prefixes(order, [size]) for order in orders]
     if unread.any():  # only the estimator can say what these are worth
         subsets.append(
-            limits.prefixes(
+            limits._prefixes(
                 np.append(np.flatnonzero(unread), orders[0]), [size + int(unread.sum())]
             )
         )
     if not judge.accepts(subsets[0][0]):  # it may need more columns, or certain ones
-        subsets.append(limits.prefixes(orders[0], [size + 2**power for power in range(24)]))
+        subsets.append(limits._prefixes(orders[0], [size + 2**power for power in range(24)]))
     return replace(first, subsets=distinct(np.vstack(subsets)))
 
 

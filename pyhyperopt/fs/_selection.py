@@ -64,7 +64,7 @@ class Source:
         limits = self.plan.limits
         if not len(self.order):
             return np.zeros((0, limits.length), bool)
-        return limits.prefixes(self.order, np.array(sizes) - np.sum(limits.unit_of == ALWAYS))
+        return limits._prefixes(self.order, np.array(sizes) - np.sum(limits.unit_of == ALWAYS))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -81,7 +81,7 @@ class Settings:
             n_neighbors=checks.whole("n_neighbors", given.n_neighbors),
             n_jobs=checks.jobs(given.n_jobs),
         )
-        settings.variant.settings(settings.options)
+        settings.variant._settings(settings.options)
         settings.optimizer(Binary(1), settings.seed)
         evals, agents = settings.max_evals, settings.n_agents  # 1e3 is a whole number too
         return replace(settings, max_evals=evals and int(evals), n_agents=agents and int(agents))

@@ -32,7 +32,7 @@ def test_every_subset_is_affordable_and_the_best_is_found(algo, transfer):
 
 def test_a_prefix_skips_what_it_cannot_afford():
     space = ph.Binary(8, max_cost=10, **RULES)
-    masks = space.prefixes(np.array([4, 5, 6, 0, 7]), [1, 2, 6])
+    masks = space._prefixes(np.array([4, 5, 6, 0, 7]), [1, 2, 6])
     assert [np.flatnonzero(mask).tolist() for mask in masks] == [[2, 3, 5], *[[2, 3, 5, 7]] * 2]
 
 
@@ -41,7 +41,7 @@ def test_a_prefix_leaves_enough_for_the_least_size():
     for costs in rng.integers(10, size=(30, 7)):
         most = np.sort(costs)[:3].sum() + rng.integers(8)
         first = next(c for c in itertools.combinations(range(7), 3) if costs[[*c]].sum() <= most)
-        (mask,) = ph.Binary(7, min_features=3, costs=costs, max_cost=most).prefixes(
+        (mask,) = ph.Binary(7, min_features=3, costs=costs, max_cost=most)._prefixes(
             np.arange(7), [3]
         )
         assert tuple(np.flatnonzero(mask)) == first

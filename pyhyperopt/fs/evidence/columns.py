@@ -171,7 +171,7 @@ def parts(
 
     def unit(column: int) -> Mask:
         own = np.arange(limits.length) == column
-        return own if kept[column] else limits.whole_units(own) & ~kept
+        return own if kept[column] else limits._whole_units(own) & ~kept
 
     def affordable(mask: Mask) -> bool:
         return limits.max_cost is None or limits.cost_of(mask) <= limits.max_cost

@@ -53,10 +53,10 @@ class Tracer:
         return [first_mentions(np.concatenate([*pair, self._usable])) for pair in pairs]
 
     def _panels(self, ranking: Ranking, sizes: list[int]) -> list[Mask]:
-        panels = [self._limits.prefixes(order, sizes) for order in ranking]
+        panels = [self._limits._prefixes(order, sizes) for order in ranking]
         if len({len(each) for each in panels}) == 1 and len(panels[0]):
             return panels
-        return [self._limits.prefixes(order, sizes) for order in self.whole(ranking)]
+        return [self._limits._prefixes(order, sizes) for order in self.whole(ranking)]
 
     def _scores(self, families: tuple[str, ...], masks: Mask) -> list[list[NDArray[np.float64]]]:
         """By family, fold and size. Only one fold's sums are in memory at a time."""

@@ -112,7 +112,7 @@ class Screening:
         together = self._together if "trees" in traits.rankings else np.empty(0, np.intp)
         passed = self._kept.copy()
         passed[self._survey.passed()] = passed[together] = True
-        passed = limits.whole_units(passed)
+        passed = limits._whole_units(passed)
         rankings = self._rankings(traits.rankings, together, passed)
         families = traits.families or (name,)
         curves = [self._tracer.curves(families, ranking) for ranking in rankings]
@@ -125,12 +125,12 @@ class Screening:
         sources, n_passed = orders, int(passed.sum())
         if n_passed > n_kept and not gains_beyond(best, n_passed):
             fewer, led = min(size, n_passed), [_led_by(passed, order) for order in orders]
-            panel = limits.prefixes(led[0], [fewer - n_kept])[0]
+            panel = limits._prefixes(led[0], [fewer - n_kept])[0]
             if not beaten(curves[ranks[0]], self._tracer.scores_of(families, panel), fewer):
-                enough = len(limits.prefixes(np.flatnonzero(passed), [fewer])) > 0
+                enough = len(limits._prefixes(np.flatnonzero(passed), [fewer])) > 0
                 size, orders = fewer, led
                 sources = [order[passed[order]] for order in led] if enough else led
-        subsets = distinct(np.vstack([limits.prefixes(each, [size - n_kept]) for each in sources]))
+        subsets = distinct(np.vstack([limits._prefixes(each, [size - n_kept]) for each in sources]))
         grouped = np.bincount(limits.unit_of + 1)[limits.unit_of + 1] > 1
         pool = (
             subsets.any(axis=0)

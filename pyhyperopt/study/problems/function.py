@@ -35,8 +35,8 @@ def _stored(x: Any) -> Any:
 
 
 class _PayingForRepeats(Variant):
-    def new_run(self, config: Mapping[str, Any]) -> core.Run:
-        return super().new_run({**config, "variables": None, "count_repeats": True})
+    def _new_run(self, config: Mapping[str, Any]) -> core.Run:
+        return super()._new_run({**config, "variables": None, "count_repeats": True})
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class FunctionProblem:
 
     def identity(self) -> Any:
         domain = domain_of(self.bounds)
-        bounds = with_digests(domain.config() | domain.identity())
+        bounds = with_digests(domain._config() | domain._identity())
         known_as = repr(self.fn.meta_data) if is_ioh(self.fn) else native_digest(self.fn)
         return described({"variables": domain.length, "bounds": bounds, "objective": known_as})
 
