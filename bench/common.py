@@ -1,7 +1,5 @@
 """What the speed benchmarks share: data, timing, and the table of ratios."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -7,8 +7,6 @@ selects on 70% of the rows with one thread. LightGBM ("trees") and ridge or logi
 ("linear") are fitted on its columns, and scored on the rest by AUC or R2, times 100.
 """
 
-from __future__ import annotations
-
 import argparse
 import time
 import warnings

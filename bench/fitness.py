@@ -1,7 +1,5 @@
 """Speed of single evaluations and of whole selections."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Every interface against its nearest peer, on generated data."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 from collections.abc import Callable, Iterator

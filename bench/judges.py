@@ -7,8 +7,6 @@ get one thread, the same folds, and columns that were prepared before the clock 
 R2 or ROC AUC, times 100, and means over the subsets.
 """
 
-from __future__ import annotations
-
 import argparse
 import time
 import warnings

@@ -1,7 +1,5 @@
 """The optimiser's own time per evaluation."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import chdir

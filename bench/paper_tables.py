@@ -1,7 +1,5 @@
 """The results of papers.py beside the published ones, as Markdown."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 

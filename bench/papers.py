@@ -4,8 +4,6 @@ python bench/papers.py hbo --data FOLDER
 python bench/papers.py hypercomplex --data FOLDER --runs 5 --sets wine sonar
 """
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -6,8 +6,6 @@ For each set and seed: hold out a stratified 30%, keep the first 1,000 training 
 by them, select on them, and score scikit-learn's 5-NN on the held-out rows.
 """
 
-from __future__ import annotations
-
 import argparse
 import time
 from collections.abc import Callable

@@ -5,8 +5,6 @@
 Each choice is scored on new rows by scikit-learn's 5-NN on ranks, beside the true columns' score.
 """
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Callable
 from functools import partial

@@ -1,7 +1,5 @@
 """Time and peak memory of large jobs, each in a process of its own. Linux only."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 import textwrap
@@ -43,7 +41,7 @@ print("\\n", taken, open("/proc/self/status").read().split("VmHWM:")[1].split()[
 JOBS = {
     "select, N x 20,000": ("data = table(N, 20_000)", "select(*data, seed=0)", (100, 1000)),
     "select, 100 x N": ("data = table(100, N)", "select(*data, seed=0)", (2000, 200_000)),
-    "select, N x 50": ("data = table(N, 50)", "select(*data, seed=0)", (40_000, 400_000)),
+    "select, N x 50": ("data = table(N, 50)", "select(*data, seed=0)", (400_000, 10**6)),
     "select, sparse 2,000 x N, 1%": (
         "data = counts(2000, N, 0.01)",
         "select(*data, seed=0)",

@@ -5,8 +5,6 @@ python bench/significance.py [--tables 200]
 Each entrant is one column. Only the scores are simulated, with NumPy; the tests are the library's.
 """
 
-from __future__ import annotations
-
 import argparse
 from itertools import product
 

@@ -7,8 +7,6 @@ The last lines name each peer's BLAS kernels. Where they are not this processor'
 OPENBLAS_CORETYPE: SkylakeX for AVX-512, Haswell for AVX2.
 """
 
-from __future__ import annotations
-
 import argparse
 import os
 from functools import partial

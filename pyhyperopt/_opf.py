@@ -1,7 +1,5 @@
 """The Optimum-Path Forest as a scikit-learn classifier."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -4,8 +4,6 @@ The real part comes first. Octonions multiply by Cayley-Dickson:
 (a, b)(c, d) = (ac - d*b, da + bc*).
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A table's cells as numbers: amounts and dates as they are, and labels as codes."""
 
-from __future__ import annotations
-
 import datetime as dt
 import re
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Reading a matrix a few columns at a time, as small dense blocks of (columns, places)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

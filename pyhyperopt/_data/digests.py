@@ -1,7 +1,5 @@
 """How a checkpoint or a study folder recognises the data that it was made with."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -4,8 +4,6 @@ Sparse input stays sparse, and categories stay codes. Only the fitted rows decid
 levels and the scaling.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property

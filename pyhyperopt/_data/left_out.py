@@ -1,7 +1,5 @@
 """Columns that cannot help: constants, and those that only name the rows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

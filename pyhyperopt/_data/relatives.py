@@ -1,7 +1,5 @@
 """Rows that must not predict each other although no `groups` say so: copies, and one subject's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """The order in which judges get the rows."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Some rows of a problem, with their groups and splits."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Samples of tall tables that keep what is rare."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

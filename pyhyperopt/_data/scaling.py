@@ -5,8 +5,6 @@ Each scaler returns numbers with an origin and a spread for each column, and the
 (numbers - origin) / spread. Native fitness ignores the origin, which changes no distance.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From `cv` to rows for training and testing. No group is ever on both sides."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Users' X, whatever holds it: an array, a sparse matrix, or any frame that narwhals knows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
 from numbers import Integral

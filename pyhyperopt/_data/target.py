@@ -1,7 +1,5 @@
 """Users' y, groups and weights, as codes or numbers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real

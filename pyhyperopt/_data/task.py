@@ -1,7 +1,5 @@
 """Whether whole numbers in y are amounts, such as counts, or the names of classes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

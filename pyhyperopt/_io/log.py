@@ -4,8 +4,6 @@ Checkpoints put the checksum before the object, and study folders inside it, so 
 stay plain JSON. Both are read alike. A kill or a full disk can tear only the last line.
 """
 
-from __future__ import annotations
-
 import json
 import zlib
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """The metrics that the C library computes."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

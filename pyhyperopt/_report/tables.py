@@ -1,7 +1,5 @@
 """Tables as text. Names come from users, so every format escapes them."""
 
-from __future__ import annotations
-
 import csv
 import html
 import math

@@ -1,7 +1,5 @@
 """Searching subsets of a set, as boolean masks."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from typing import Any

@@ -3,8 +3,6 @@
 The first entry of the log holds the settings, and the others are appended as the search goes.
 """
 
-from __future__ import annotations
-
 import math
 import os
 from pathlib import Path

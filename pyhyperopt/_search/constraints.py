@@ -1,7 +1,5 @@
 """What one evaluation gives: a row of the objectives, and then the constraints' values."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial

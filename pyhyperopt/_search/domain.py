@@ -1,7 +1,5 @@
 """What is searched: a box, a permutation, or named variables. Subsets are in binary.py."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

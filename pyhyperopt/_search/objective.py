@@ -1,7 +1,5 @@
 """From whatever users pass as `fn` to something that the C library can evaluate."""
 
-from __future__ import annotations
-
 import ctypes
 import sys
 from collections.abc import Callable, Iterator

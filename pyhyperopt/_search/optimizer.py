@@ -1,7 +1,5 @@
 """The ask/tell loop as users see it."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Algorithms written in Python. The C run clips, repairs, prices, counts and records for them."""
 
-from __future__ import annotations
-
 import inspect
 import math
 import time

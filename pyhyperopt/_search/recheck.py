@@ -1,7 +1,5 @@
 """Whether an objective still gives what was stored. Only calling it can tell."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, Literal
 

@@ -1,7 +1,5 @@
 """Algorithm names and options, as the C registry gives them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass

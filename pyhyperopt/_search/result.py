@@ -1,7 +1,5 @@
 """What a search returns."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

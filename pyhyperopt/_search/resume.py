@@ -1,7 +1,5 @@
 """Ties one search to its checkpoint: what must match to resume, and what is written."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import json

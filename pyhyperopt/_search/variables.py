@@ -1,7 +1,5 @@
 """Named variables. Each maps an interval of positions onto its values."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field

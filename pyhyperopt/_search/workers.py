@@ -1,7 +1,5 @@
 """Evaluations side by side, wherever joblib's configuration says."""
 
-from __future__ import annotations
-
 import os
 import pickle
 import sys

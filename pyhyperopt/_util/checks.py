@@ -1,7 +1,5 @@
 """Checks of users' arguments, so that every refusal names the value and the way out."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Collection, Iterable

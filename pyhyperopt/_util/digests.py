@@ -1,7 +1,5 @@
 """Short stand-ins for arrays and objects, by which stored work recognises its problem."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Mapping

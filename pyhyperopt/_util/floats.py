@@ -1,7 +1,5 @@
 """Fitting float64 columns into the float32 of the kernels without losing their differences."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What native code may use of this machine."""
 
-from __future__ import annotations
-
 import os
 from functools import cache
 

@@ -1,7 +1,5 @@
 """How people write gaps and numbers. Each pattern is for `fullmatch` on stripped text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

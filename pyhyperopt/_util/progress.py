@@ -1,7 +1,5 @@
 """The progress bar: the best value so far, and the time left."""
 
-from __future__ import annotations
-
 import sys
 import time
 from typing import Any

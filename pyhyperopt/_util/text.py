@@ -1,7 +1,5 @@
 """Summaries for a terminal."""
 
-from __future__ import annotations
-
 import textwrap
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The `pyhyperopt` command. Nothing heavy is imported until a command runs."""
 
-from __future__ import annotations
-
 import io
 import re
 import sys

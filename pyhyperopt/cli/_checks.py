@@ -1,7 +1,5 @@
 """Mistakes that can be named before pandas and scikit-learn are loaded."""
 
-from __future__ import annotations
-
 import math
 import os
 from argparse import Namespace

@@ -1,7 +1,5 @@
 """`pyhyperopt compare`."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """From flags to the library's arguments."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable

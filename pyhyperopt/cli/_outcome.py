@@ -1,7 +1,5 @@
 """The result of `select`, for the terminal, for programs and for a browser."""
 
-from __future__ import annotations
-
 import json
 import math
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The commands and their flags. A flag has the name of the argument that it is passed to."""
 
-from __future__ import annotations
-
 import argparse
 from typing import Any, NoReturn
 

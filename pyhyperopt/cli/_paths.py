@@ -1,7 +1,5 @@
 """Output paths, checked before any work is done."""
 
-from __future__ import annotations
-
 import os
 from argparse import Namespace
 from pathlib import Path

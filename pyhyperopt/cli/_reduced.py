@@ -1,7 +1,5 @@
 """The reduced table, with the user's values as they were."""
 
-from __future__ import annotations
-
 import csv
 import io
 import math

@@ -1,7 +1,5 @@
 """`assess`: how well a selection holds on new data, and how stable it is."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What one search runs on: its pool, starts, price and budget."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

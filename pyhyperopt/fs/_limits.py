@@ -1,7 +1,5 @@
 """Which subsets are allowed, over all the columns and over the pool that a search draws from."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """`Settings` checked against the data: the sample, the kind of judge and the allowed subsets."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

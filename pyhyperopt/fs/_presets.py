@@ -1,7 +1,5 @@
 """The set-ups that `select` starts from: its own, and those of the two papers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Carrying out a plan on some rows: split, judge, start, search."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from time import perf_counter
 

@@ -1,7 +1,5 @@
 """`select`, the way into feature selection."""
 
-from __future__ import annotations
-
 import inspect
 from typing import Any
 

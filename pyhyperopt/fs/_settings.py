@@ -1,7 +1,5 @@
 """The keyword arguments of `select`, and what follows from them without the data."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace

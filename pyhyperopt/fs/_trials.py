@@ -1,7 +1,5 @@
 """All that studies use of feature selection."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property

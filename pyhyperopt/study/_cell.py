@@ -1,7 +1,5 @@
 """One run of one entrant on one problem: the unit that is scheduled, saved and resumed."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Callable, Hashable, Iterator

@@ -1,7 +1,5 @@
 """`compare`, the way into studies."""
 
-from __future__ import annotations
-
 import os
 import warnings
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Who takes part: algorithms with their settings, users' own optimisers, and the baseline."""
 
-from __future__ import annotations
-
 import inspect
 from collections import Counter
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """How a folder recognises the settings and data that it was made with."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any

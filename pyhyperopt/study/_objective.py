@@ -1,7 +1,5 @@
 """Holding a user's own optimiser to the budget that the others get."""
 
-from __future__ import annotations
-
 import copy
 import threading
 from collections.abc import Callable, Mapping

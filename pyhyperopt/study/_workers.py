@@ -1,7 +1,5 @@
 """Running cells where joblib says. Workers only compute; their records come back to be saved."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor

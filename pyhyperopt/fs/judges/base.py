@@ -1,7 +1,5 @@
 """What every judge offers, and what it is told."""
 
-from __future__ import annotations
-
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self

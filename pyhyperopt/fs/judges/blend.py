@@ -1,7 +1,5 @@
 """The default judge: the mean of a linear model's, boosted trees' and k-NN's scores."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """The judge that calls a scikit-learn estimator back in Python."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy

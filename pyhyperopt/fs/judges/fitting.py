@@ -1,7 +1,5 @@
 """Fitting a scikit-learn estimator on some folds, and what comes of it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """The linear judge: ridge regression, and logistic regression for classes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Estimators whose parameters name columns of the whole table, and so must follow a subset."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from typing import Any

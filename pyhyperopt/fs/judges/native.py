@@ -1,7 +1,5 @@
 """What the judges that run in C share. Each kind adds its traits, scorer and twin."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy

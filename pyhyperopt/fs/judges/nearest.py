@@ -1,7 +1,5 @@
 """The judges that go by distance: k-NN and the Optimum-Path Forest."""
 
-from __future__ import annotations
-
 from typing import Any, Self
 
 import numpy as np

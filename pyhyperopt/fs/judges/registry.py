@@ -1,7 +1,5 @@
 """From the arguments that describe a judge to its kind."""
 
-from __future__ import annotations
-
 import inspect
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """scikit-learn's scorers, on a fitted estimator or on predictions that are already made."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any

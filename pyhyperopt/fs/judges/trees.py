@@ -1,7 +1,5 @@
 """The judge of gradient-boosted trees."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

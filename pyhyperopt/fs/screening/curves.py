@@ -1,7 +1,5 @@
 """Held-out scores of the first columns of each fold's ranking, size by size."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

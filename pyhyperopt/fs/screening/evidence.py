@@ -4,8 +4,6 @@ Shuffled targets show what chance gives on this very table, so rare classes, spa
 repeated rows need no assumption about their distribution.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

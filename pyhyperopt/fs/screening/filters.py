@@ -1,7 +1,5 @@
 """What standardised columns add to each other, with no judge."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Columns that matter only together, found by testing products of several of them."""
 
-from __future__ import annotations
-
 from itertools import combinations
 from math import comb
 from statistics import NormalDist

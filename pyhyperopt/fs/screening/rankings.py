@@ -1,7 +1,5 @@
 """Orders of the features, each made anew from the training rows of every fold."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any

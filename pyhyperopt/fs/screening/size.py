@@ -4,8 +4,6 @@ Each doubling of the panel must add `GAIN_PER_DOUBLING` to the held-out score; w
 several sizes in doubt, their middle is taken.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

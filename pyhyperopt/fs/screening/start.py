@@ -1,7 +1,5 @@
 """The informed start: how many columns to keep, which to search, and the subsets to begin with."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 

@@ -1,7 +1,5 @@
 """Which features stand out from noise, alone or together."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

@@ -4,8 +4,6 @@ Every partial sum is a whole number below 2^24, so no BLAS library, thread count
 can round it differently and flip a rank.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

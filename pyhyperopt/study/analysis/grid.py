@@ -1,7 +1,5 @@
 """`Study.table` as the cells of a printed table."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The values that fill report.html."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """A study's records, as the samples that its tests, tables and figures read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any

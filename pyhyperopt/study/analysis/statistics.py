@@ -4,8 +4,6 @@ A test takes two arrays of pairs by runs, with NaN for a missing run. For each p
 two-sided p-value, and a number that is negative if the first tends to be lower.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """From whatever users pass as `problems` to named data sets and functions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

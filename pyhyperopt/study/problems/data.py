@@ -1,7 +1,5 @@
 """A data set as a study's problem: select on some rows, then score on those and on the rest."""
 
-from __future__ import annotations
-
 import time
 import zlib
 from collections.abc import Callable, Hashable

@@ -1,7 +1,5 @@
 """A function as a study's problem."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass

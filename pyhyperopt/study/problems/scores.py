@@ -1,7 +1,5 @@
 """The classification scores that a study reports for each run."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

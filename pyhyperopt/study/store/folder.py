@@ -4,8 +4,6 @@ Both are plain JSON. Each object carries the CRC-32 of the rest of it, so damage
 a result. A later line for the same run replaces an earlier one.
 """
 
-from __future__ import annotations
-
 import math
 import os
 import warnings

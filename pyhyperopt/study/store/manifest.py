@@ -1,7 +1,5 @@
 """What a study was made with."""
 
-from __future__ import annotations
-
 import platform
 from collections.abc import Collection
 from importlib.metadata import version

@@ -1,7 +1,5 @@
 """Whether a folder's runs are those that a new call would have made."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
