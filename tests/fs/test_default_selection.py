@@ -118,3 +118,9 @@ def test_a_column_that_passes_by_chance_does_not_hide_a_checkerboard(seed):
     y = np.floor(3 * X[:, :2]).sum(axis=1).astype(int) % 2
     X[:, 29] += 0.1 * y
     assert {0, 1} <= set(select(X, y, seed=seed).indices.tolist())
+
+
+@pytest.mark.parametrize("estimator", [None, "linear", "trees"])
+def test_a_table_too_tall_to_leave_one_out_is_searched_in_folds(estimator):
+    X, y, _ = shifted(np.random.default_rng(0), 15_000, 4, n_true=2)
+    assert select(X, y, estimator=estimator, seed=0).indices.tolist() == [2, 3]

@@ -41,13 +41,9 @@ class NativeJudge:
     lists_folds = True  # even to leave one row out
 
     def __init__(self, sample: Sample, model: Model) -> None:
-        too_many = sample.folds is None and len(sample) * sample.n_blocks > MOST_ROWS_TO_LEAVE_OUT
-        if too_many and self.lists_folds:
-            raise ValueError(
-                f"Leave-one-out would fit {model.name} {sample.n_blocks:,} times for each subset. "
-                "Use cv=5."
-            )
         self.sample, self.model = in_kernel_order(sample, model.seed), model
+        if not model.lenient:  # a helper may get its folds later
+            self._refuse_too_many_folds()
         self.encoded = encode(
             self.sample, self.usual_scale if model.scale == "auto" else model.scale
         )
@@ -68,7 +64,17 @@ class NativeJudge:
         """Its likeness in scikit-learn, for scorers that need a fitted model."""
         raise NotImplementedError
 
+    def _refuse_too_many_folds(self) -> None:
+        sample = self.sample
+        too_many = sample.folds is None and len(sample) * sample.n_blocks > MOST_ROWS_TO_LEAVE_OUT
+        if too_many and self.lists_folds:
+            raise ValueError(
+                f"Leave-one-out would fit {self.model.name} {sample.n_blocks:,} times for each "
+                "subset. Use cv=5."
+            )
+
     def _folds(self) -> list[Fold]:
+        self._refuse_too_many_folds()
         return list(self.sample.splits())
 
     def _task(self, target: Target, n_threads: int) -> dict[str, Any]:
