@@ -45,7 +45,7 @@ static bool make_way(ho_archive *a, const double *values)
     for (a->stack[0] = 0; height > 0;) {
         const size_t at = a->stack[--height];
         const double *own = values_of(a, at), *lowest = own + m, *highest = lowest + m;
-        if (!(ho_covers(lowest, values, m) | ho_covers(values, highest, m))) continue;
+        if (!ho_covers(lowest, values, m) && !ho_covers(values, highest, m)) continue;
         if (ho_covers(own, values, m)) return false;
         ho_archive_node *node = &a->nodes[at];
         if (!node->dropped && ho_covers(values, own, m)) node->dropped = true, a->n_kept--;

@@ -43,7 +43,7 @@ static bool dominates(const nsga2_state *s, size_t m, size_t a, size_t b)
 {
     if (s->violations[a] != s->violations[b]) return s->violations[a] < s->violations[b];
     const double *first = s->values + a * m, *second = s->values + b * m;
-    return ho_covers(first, second, m) & !ho_covers(second, first, m);
+    return (int)ho_covers(first, second, m) & !ho_covers(second, first, m);
 }
 
 /* Measures the crowding distances of a front, and sorts it with the largest first. */
