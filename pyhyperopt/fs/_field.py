@@ -18,6 +18,7 @@ from pyhyperopt.fs.screening.start import Start
 MOST_FITS = 50  # of a costly judge, unless the caller names an algorithm or a budget
 ROWS_AT_FULL_BUDGET, FEWEST_EVALS = (1000, 2000), 40
 COLUMNS_AT_FULL_BUDGET = 20
+FLATTERY = 0.15  # what a search gains by chance from twice the columns, times the root of its rows
 AGENTS_PER_ROOT, FEWEST_AGENTS = 0.67, 5  # of the evaluations; 2,000 have 30
 
 
@@ -61,13 +62,13 @@ def with_budget(settings: Settings, model: Model, sample: Sample, size: int = 1)
     ):
         return settings
     traits, n_folds = model.traits, len(sample.folds or ()) or sample.n_blocks
-    evals = traits.max_evals
-    if traits.cv != "loo":  # few rows cannot tell many subsets apart, and large panels take long
+    fewest, most = ROWS_AT_FULL_BUDGET
+    share = min(1, len(sample) / fewest)  # few rows cannot tell many subsets apart
+    if traits.cv != "loo":  # many rows, classes or columns make each fit long
         n_answers = sum(np.size(each.classes) for each in sample.target.parts)
-        fewest, most = ROWS_AT_FULL_BUDGET
-        share = min(1, len(sample) / fewest, most / len(sample) / max(1, n_answers / 2))
+        share = min(share, most / len(sample) / max(1, n_answers / 2))
         share *= min(1, COLUMNS_AT_FULL_BUDGET / max(size, 1))
-        evals = max(round(share * evals), FEWEST_EVALS)
+    evals = max(round(share * traits.max_evals), FEWEST_EVALS)
     if traits.proposers:
         evals = (
             max((MOST_FITS - 1) // n_folds, 1)
@@ -82,13 +83,16 @@ def with_budget(settings: Settings, model: Model, sample: Sample, size: int = 1)
     )
 
 
-def price_for(settings: Settings, model: Model, n_features: int) -> Price:
+def price_for(settings: Settings, judge: Judge, n_features: int) -> Price:
+    model = judge.model
     sizes, share = np.arange(n_features + 1), settings.size_share
     perfect = 0.0 if model.scoring_name.startswith("neg_") else 1.0
     if share is not None:  # as in the HBO paper
         return Price(share * sizes / n_features, perfect, 1 - share)
     # A score of unknown unit cannot be weighed against a size. AUC has half the range of R2.
     gain = 0 if model.scoring_given else GAIN_PER_DOUBLING / (1 + (model.scoring == "roc_auc"))
+    if model.traits.resizes:
+        gain = FLATTERY / judge.sample.n_blocks**0.5
     return Price(gain * np.log2(np.maximum(sizes, 1)), perfect, 1)
 
 
@@ -113,6 +117,6 @@ def make_field(
     reachable = np.vstack([given, informed, *settings.released_best()])
     sizes = np.array([limits.min_features, limits.max_features]) if free else reachable.sum(axis=1)
     features = np.flatnonzero(limits._whole_units(start.pool | reachable.any(axis=0)))
-    price = price_for(settings, judge.model, limits.length)
+    price = price_for(settings, judge, limits.length)
     pool = Pool(limits, features, (int(sizes.min()), int(sizes.max())), price)
     return Field(pool, judge.narrowed(features), subsets[:, features], settings)

@@ -105,7 +105,7 @@ class Trial:
 
     def value(self, settings: Settings, mask: Mask) -> float:
         """What searches minimise, for a mask over all the columns."""
-        price = price_for(settings, self._plan.model, self.n_features)
+        price = price_for(settings, self._ready.judge, self.n_features)
         return price.value(float(self._ready.judge.score(mask)), mask)
 
     def searched(self, mask: Mask) -> tuple[float, Labels]:

@@ -37,6 +37,7 @@ class Traits:
     most_training_rows: int | None = None  # for held-out scores, where the search samples too
     encodes: bool = True  # it reads numbers that we make, not the table as it is
     uses_neighbors: bool = False
+    resizes: bool = False  # it holds every row out in turn, so its search may correct the size
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,7 @@ class NeighborsJudge(ForestJudge):
         cv="loo",
         most_training_rows=50_000,
         uses_neighbors=True,
+        resizes=True,
     )
     lists_folds = False
 

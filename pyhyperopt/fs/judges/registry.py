@@ -134,6 +134,8 @@ def make_model(
     scoring = _known_as(scoring) if given else _usual_scoring(estimator, traits, target)
     if scoring == "neighbors" and estimator != "knn":
         raise ValueError("scoring='neighbors' needs estimator='knn'. Use 'accuracy' with others.")
+    if given:  # a score of unknown unit cannot be weighed against a size
+        traits = replace(traits, resizes=False)
     if scoring not in NATIVE_METRICS:
         traits = replace(traits, cv=5)
     kind: type[Judge]

@@ -22,6 +22,7 @@ MOST_ROWS_TO_TEST = 5000
 FOLDS, ROWS_HELD_OUT, MOST_ROUNDS = 5, 600, 3  # small tables are split again, for steadier curves
 NARROW = 20  # up to this many columns or groups, all are searched
 POOL_WIDTH = 1.5  # in panels
+SMALLEST, LARGEST = 2 / 3, 2  # in panels, for a search that may correct the size
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,11 @@ class Screening:
             | self._unread
             | (self._usable & (grouped | (self._n_units <= NARROW)))
         )
-        pool[interleaved(sources)[: round(POOL_WIDTH * size)]] = True
+        pool[interleaved(sources)[: max(round(POOL_WIDTH * size), NARROW * traits.resizes)]] = True
+        if traits.resizes:
+            ends = [round(share * (size - n_kept)) for share in (SMALLEST, LARGEST)]
+            others = limits._prefixes(orders[0][pool[orders[0]]], ends)
+            subsets = distinct(np.vstack([subsets, others]))
         stands_out = (
             self._survey.stands_out or len(together) > 0 or (None if self._unread.any() else False)
         )
