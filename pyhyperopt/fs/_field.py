@@ -68,6 +68,8 @@ def with_budget(settings: Settings, model: Model, sample: Sample, size: int = 1)
         n_answers = sum(np.size(each.classes) for each in sample.target.parts)
         share = min(share, most / len(sample) / max(1, n_answers / 2))
         share *= min(1, COLUMNS_AT_FULL_BUDGET / max(size, 1))
+    elif not settings.frugal:  # a named algorithm is there to be seen at work
+        share = 1
     evals = max(round(share * traits.max_evals), FEWEST_EVALS)
     if traits.proposers:
         evals = (

@@ -76,12 +76,12 @@ def test_several_outputs(labels, tmp_path):
     assert (study.runs["test_score"] > 0.8).all()
 
 
-@pytest.mark.parametrize("word", ["copies", "'patient_id' repeats"])
+@pytest.mark.parametrize("word", ["Copies", "'patient_id' repeats"])
 def test_rows_that_belong_together_stay_together(word):
     rng = np.random.default_rng(0)
     subjects = np.arange(400) % 100
     table = pd.DataFrame(rng.normal(size=(100, 6))[subjects]).add_prefix("c")
-    if word != "copies":
+    if word != "Copies":
         table = (table + rng.normal(0, 0.01, table.shape)).assign(patient_id=subjects)
     noise = table, rng.integers(0, 2, 100)[subjects]
     study = compare(["HBO"], [noise], runs=6, seed=0, max_evals=40, baseline=True)

@@ -110,7 +110,9 @@ class Screening:
         limits, n_kept = self._limits, int(self._kept.sum())
         together = self._together if "trees" in traits.rankings else np.empty(0, np.intp)
         passed = self._kept.copy()
-        passed[self._survey.passed()] = passed[together] = True
+        passed[self._survey.passed(with_copies=False)] = passed[together] = True
+        if limits.max_cost is not None or passed.sum() < limits.min_features:
+            passed[self._survey.passed(with_copies=True)] = True  # cheaper, or better than noise
         passed = limits._whole_units(passed)
         rankings = self._rankings(traits.rankings, together, passed)
         families = traits.families or (name,)

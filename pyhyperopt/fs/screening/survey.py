@@ -61,11 +61,12 @@ class Survey:
     def _beside(self) -> filters.Stepwise:
         return filters.stepwise(self._columns, self._target, self._evidence.bar * self._inflation)
 
-    def passed(self) -> Indices:
+    def passed(self, with_copies: bool) -> Indices:
         """Alone, or beside stronger columns. A near copy of a stronger one must add to it."""
         places = np.arange(self._n_passed)
-        copies = np.flatnonzero(filters.repeats_earlier(self._columns[places[:MOST_COMPARED]]))
-        places = np.delete(places, copies)
+        if not with_copies:
+            copies = filters.repeats_earlier(self._columns[places[:MOST_COMPARED]])
+            places = np.delete(places, np.flatnonzero(copies))
         alone = places[: self._evidence.count_passed(self._strength[places])]
         return first_mentions(self._features[np.append(self._beside.order, alone)])
 
