@@ -13,7 +13,7 @@ from setuptools.command.build_ext import build_ext
 # Only these files may use the wider instructions; the library picks among them at run time.
 GCC_ISA_FLAGS = {
     "kernels_avx2.c": ["-mavx2", "-mfma"],
-    "kernels_avx512.c": ["-mavx512f", "-mavx512bw", "-mavx512dq", "-mfma"],
+    "kernels_avx512.c": ["-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vnni", "-mfma"],
 }
 MSVC_ISA_FLAGS = {"kernels_avx2.c": ["/arch:AVX2"], "kernels_avx512.c": ["/arch:AVX512"]}
 GCC_FLAGS = [
