@@ -29,11 +29,11 @@ int64_t live_blocks(void);
 void fail_allocation_after(int64_t n_allowed);
 bool allocation_failed(void);
 
+/* clang-format off */
 #define SUITES(X)                                                                                  \
-    X(rng)                                                                                         \
-    X(heap)                                                                                        \
-    X(auto) X(spaces) X(subsets) X(archive) X(discrete) X(cache) X(pool) X(run) X(layers)          \
-        X(kernels) X(threads) X(allocation) X(trees) X(linear)
+    X(rng) X(heap) X(auto) X(spaces) X(subsets) X(archive) X(discrete) X(cache) X(pool) X(run)     \
+    X(layers) X(kernels) X(threads) X(allocation) X(trees) X(linear)
+/* clang-format on */
 #define DECLARE_SUITE(name) void name##_suite(void);
 SUITES(DECLARE_SUITE)
 DECLARE_SUITE(large)

@@ -86,7 +86,7 @@ typedef struct {
     size_t length;                  /* variables, or members of the set */
     const double *lower, *upper;    /* a box ... */
     const ho_subset_rules *subsets; /* ... or subsets */
-    const ho_variables *variables;   /* the kinds in a box, covering it; NULL for continuous */
+    const ho_variables *variables;  /* the kinds in a box, covering it; NULL for continuous */
     size_t n_variables;
     const void *starts; /* points to evaluate first, exactly as given */
     size_t n_starts;
