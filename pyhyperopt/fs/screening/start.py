@@ -110,9 +110,10 @@ class Screening:
         limits, n_kept = self._limits, int(self._kept.sum())
         together = self._together if "trees" in traits.rankings else np.empty(0, np.intp)
         passed = self._kept.copy()
-        passed[self._survey.passed(with_copies=False)] = passed[together] = True
-        if limits.max_cost is not None or passed.sum() < limits.min_features:
-            passed[self._survey.passed(with_copies=True)] = True  # cheaper, or better than noise
+        originals, copies = self._survey.passed()
+        passed[originals] = passed[together] = True
+        n_passed = int(limits._whole_units(passed).sum())
+        passed[copies] = True  # one may serve in place of its original
         passed = limits._whole_units(passed)
         rankings = self._rankings(traits.rankings, together, passed)
         families = traits.families or (name,)
@@ -123,7 +124,7 @@ class Screening:
         size = round(sum(curve.size for curve in best) / len(best))
 
         # Columns that failed the tests come in only if the limits or the curves call for them.
-        sources, n_passed = orders, int(passed.sum())
+        sources = orders
         if n_passed > n_kept and not gains_beyond(best, n_passed):
             fewer, led = min(size, n_passed), [_led_by(passed, order) for order in orders]
             panel = limits._prefixes(led[0], [fewer - n_kept])[0]

@@ -61,14 +61,17 @@ class Survey:
     def _beside(self) -> filters.Stepwise:
         return filters.stepwise(self._columns, self._target, self._evidence.bar * self._inflation)
 
-    def passed(self, with_copies: bool) -> Indices:
-        """Alone, or beside stronger columns. A near copy of a stronger one must add to it."""
+    def passed(self) -> tuple[Indices, Indices]:
+        """The features that pass, alone or beside stronger ones, and then their near copies.
+
+        A copy adds no evidence, so it does not help weaker columns to pass.
+        """
         places = np.arange(self._n_passed)
-        if not with_copies:
-            copies = filters.repeats_earlier(self._columns[places[:MOST_COMPARED]])
-            places = np.delete(places, np.flatnonzero(copies))
+        copies = np.flatnonzero(filters.repeats_earlier(self._columns[places[:MOST_COMPARED]]))
+        places = np.delete(places, copies)
         alone = places[: self._evidence.count_passed(self._strength[places])]
-        return first_mentions(self._features[np.append(self._beside.order, alone)])
+        originals = first_mentions(self._features[np.append(self._beside.order, alone)])
+        return originals, self._features[copies]
 
     def together(self, promising: Indices) -> Indices:
         """The features of the products that pass, the clearest first.
