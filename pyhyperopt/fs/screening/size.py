@@ -69,6 +69,17 @@ def telling(curves: list[Curve]) -> list[Curve]:
     return [curve for curve in curves if curve.promise >= min(best / 2, best)]
 
 
+def contenders(curves: list[list[Curve]]) -> list[int]:
+    """The rankings that may be the best, best first. Each has a curve for each family.
+
+    A search scores on the rows that made the rankings, so it would favour one that overfits.
+    """
+    promises = [sum(curve.promise for curve in each) for each in curves]
+    ranks = sorted(range(len(curves)), key=lambda each: -promises[each])
+    least = promises[ranks[0]] - DOUBT * sum(curve.noise for curve in curves[ranks[0]])
+    return [each for each in ranks if promises[each] >= least]
+
+
 def beaten(curves: list[Curve], scores: NDArray[np.float64], size: int) -> bool:
     """Whether a panel with these `scores`, one for each curve, is clearly short of the best."""
     best = max(curves, key=lambda curve: curve.promise)

@@ -14,9 +14,9 @@ from pyhyperopt.fs.judges.base import Mask, Model, Traits
 from pyhyperopt.fs.judges.registry import stand_in
 from pyhyperopt.fs.screening.curves import Tracer
 from pyhyperopt.fs.screening.rankings import Ranker, Ranking
-from pyhyperopt.fs.screening.size import beaten, gains_beyond, telling
+from pyhyperopt.fs.screening.size import beaten, contenders, gains_beyond, telling
 from pyhyperopt.fs.screening.survey import Survey
-from pyhyperopt.fs.screening.whole_numbers import Indices, descending
+from pyhyperopt.fs.screening.whole_numbers import Indices
 
 MOST_ROWS_TO_TEST = 5000
 FOLDS, ROWS_HELD_OUT, MOST_ROUNDS = 5, 600, 3  # small tables are split again, for steadier curves
@@ -118,7 +118,7 @@ class Screening:
         rankings = self._rankings(traits.rankings, together, passed)
         families = traits.families or (name,)
         curves = [self._tracer.curves(families, ranking) for ranking in rankings]
-        ranks = descending(np.array([sum(curve.promise for curve in each) for each in curves]))
+        ranks = contenders(curves)
         orders = [self._tracer.whole(rankings[each])[-1] for each in ranks]
         best = telling(curves[ranks[0]])
         size = round(sum(curve.size for curve in best) / len(best))
