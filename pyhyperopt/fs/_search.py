@@ -84,7 +84,11 @@ def _proposed(
         )
     if not judge.accepts(subsets[0][0]):  # it may need more columns, or certain ones
         subsets.append(limits._prefixes(orders[0], [size + 2**power for power in range(24)]))
-    return replace(first, subsets=distinct(np.vstack(subsets)))
+    panels = distinct(np.vstack(subsets))
+    if len(starts) == 1 and plan.settings.frugal and not plan.model.scoring_given:
+        # The proposer is the same kind of model, and has tried the swaps already.
+        first = replace(first, pool=panels.any(axis=0))
+    return replace(first, subsets=panels)
 
 
 def _start(

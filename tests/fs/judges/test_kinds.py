@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC
 
 from pyhyperopt.fs import Fitness, Selector, select
@@ -222,3 +222,14 @@ def test_parameters_that_name_columns_follow_the_subset(table):
     rising = HistGradientBoostingClassifier(max_iter=10, monotonic_cst=[1, 1] + [-1] * 6)
     fitness = Fitness(X, y, GridSearchCV(rising, {"max_depth": [3]}, cv=2), cv=2)
     assert fitness.score(X.columns.isin(["b", "c"])) > 0.75
+
+
+def test_a_linear_estimator_gets_the_linear_judges_panel_and_a_curved_one_does_not(table):
+    X, amount, _ = table
+    y = amount + 3 * X.c * X.d
+    straight = make_pipeline(StandardScaler(), Ridge())
+    linear = select(X, y, estimator="linear", seed=0).names
+    assert select(X, y, estimator=straight, seed=0).names == linear
+    assert not {"c", "d"} <= set(linear)
+    curved = make_pipeline(PolynomialFeatures(), Ridge())
+    assert {"c", "d"} <= set(select(X, y, estimator=curved, seed=0).names)
