@@ -55,7 +55,9 @@ def in_kernel_order(sample: Sample, seed: int | None) -> Sample:
 
 
 def first_mentions(items: NDArray[np.intp]) -> NDArray[np.intp]:
-    return items[np.sort(np.unique(items, return_index=True)[1])]
+    places, first = np.arange(len(items)), np.full(items.max(initial=0) + 1, len(items))
+    np.minimum.at(first, items, places)
+    return items[first[items] == places]
 
 
 def interleaved(orders: list[NDArray[np.intp]]) -> NDArray[np.intp]:
