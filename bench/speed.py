@@ -1,8 +1,8 @@
 """Prints every speed table as Markdown. A ratio is the peer's time over ours, in the same run.
 
-python bench/speed.py --data FOLDER [--picture FILE] [PART ...]
+python bench/speed.py --data FOLDER [PART ...]
 
-The parts `knn opf run threads` take a few minutes; add `overhead` for the whole picture.
+The parts `knn opf run threads` take a few minutes.
 The last lines name each peer's BLAS kernels. Where they are not this processor's best, set
 OPENBLAS_CORETYPE: SkylakeX for AVX-512, Haswell for AVX2.
 """
@@ -17,7 +17,7 @@ import fitness
 import interfaces
 import overhead
 import scale
-from common import Row, report
+from common import report
 from threadpoolctl import threadpool_info
 
 YARDSTICK = "One matrix product"
@@ -55,28 +55,6 @@ PARTS_WITHOUT_DATA = {
     ),
     "import": ("Start-up", "import numpy", interfaces.start_up),
 }
-PICTURED = ("knn", "opf", "run", "overhead")
-
-
-def draw(results: dict[str, list[Row]], path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    shown = [part for part in PICTURED if part in results]
-    figure = Figure(figsize=(3.7 * len(shown), 3.4), layout="constrained")
-    for ax, part in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown, strict=True):
-        title, peer, _ = (PARTS | PARTS_WITHOUT_DATA)[part]
-        ratios = [row.ratio for row in results[part]]
-        ax.bar_label(
-            ax.barh([row.case for row in results[part]], ratios),
-            fmt=lambda ratio: f"{ratio:.{0 if ratio > 50 else 1}f}",
-            padding=2,
-        )
-        ax.axvline(1, color="black", linewidth=0.8)
-        ax.invert_yaxis()
-        ax.set_title(title, fontsize=10)
-        ax.set(xlabel=f"{peer} = 1", xlim=(0, 1.2 * max(ratios)))
-        ax.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, dpi=90)
 
 
 def main() -> None:
@@ -84,20 +62,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=names, help=", ".join(names))
     parser.add_argument("--data", type=Path, required=True, help="the folder of NAME.npz files")
-    parser.add_argument("--picture", type=Path)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(names):
         parser.error(f"unknown parts: {', '.join(unknown)}")
     os.environ["TQDM_DISABLE"] = "1"  # or drawing its progress bar would count against a peer
-    results = {}
     for part in arguments.parts:
         if part == "large":
             scale.print_table()
             continue
         title, peer, rows = (PARTS | PARTS_WITHOUT_DATA)[part]
-        results[part] = report(title, peer, rows(arguments.data) if part in PARTS else rows())
+        timed = report(title, peer, rows(arguments.data) if part in PARTS else rows())
         if peer == YARDSTICK:
-            mean = geometric_mean(1 / row.ratio for row in results[part])
+            mean = geometric_mean(1 / row.ratio for row in timed)
             print(f"\nThat is {mean:.2f} yardsticks.")
     # An OpenBLAS that does not know the processor falls back on slow kernels, which flatters us.
     for library in threadpool_info():
@@ -105,8 +81,6 @@ def main() -> None:
             print(
                 f"\n{Path(library['filepath']).parent.name} ran {library['architecture']} kernels."
             )
-    if arguments.picture:
-        draw(results, arguments.picture)
 
 
 if __name__ == "__main__":
