@@ -185,6 +185,13 @@ def test_a_likeness_is_not_enough_for_a_substitute_and_categories_have_them():
     assert table.loc[chosen, "direction"] == 0
 
 
+@pytest.mark.parametrize("n_sites", [3, 4])
+def test_a_direction_shows_with_few_groups(n_sites):
+    X, y = make(900)
+    panel = select(X.drop(columns="twin"), y, groups=np.arange(900) % n_sites, keep=["c"], **QUICK)
+    assert panel.table()["direction"].to_dict() == {"a": 1, "b": -1, "c": 0}
+
+
 def test_stand_ins_are_told_from_chance():
     X, y = make()
     rng = np.random.default_rng(1)

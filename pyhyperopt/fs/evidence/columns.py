@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.special import ndtr, softmax, stdtrit
 
 from pyhyperopt._data.cells import cells_of
 from pyhyperopt._data.chunks import in_chunks
@@ -95,8 +95,10 @@ def _direction(sample: Sample, column: int) -> int:
     pair = np.vstack([_ranked(sample, np.array([column])), _ranks(_outcome(sample)[None])])
     pair -= np.average(pair, axis=1, weights=sample.weights)[:, None]
     weights = 1 if sample.weights is None else sample.weights
-    terms = np.bincount(sample.blocks, weights * pair[0] * pair[1])
-    return int(np.sign(terms.sum())) * bool(abs(terms.sum()) > 2 * np.linalg.norm(terms))
+    terms, n = np.bincount(sample.blocks, weights * pair[0] * pair[1]), sample.n_blocks
+    t = stdtrit(n - 1, ndtr(2))
+    bar = t * np.sqrt(n / (n - 1 + t**2))  # Student's test; with few groups, 2 is out of reach
+    return int(np.sign(terms.sum())) * bool(abs(terms.sum()) > bar * np.linalg.norm(terms))
 
 
 def _chance(judge: Judge, support: Mask) -> tuple[float, float]:
