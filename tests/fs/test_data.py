@@ -145,6 +145,23 @@ def test_a_sample_keeps_the_rare_class_and_its_share():
     assert np.average(sample.target.values, weights=sample.weights) == pytest.approx(y.mean())
 
 
+def test_a_sample_keeps_the_rare_class_of_every_output():
+    rng, X = noise(20_000, 2)
+    y = np.column_stack([X.v0 > 0, np.arange(20_000) % 2500 == 7])
+    sample = thinned(sample_of(X, y), np.arange(20_000), 500, rng, weighted=True)
+    assert sample.target.values[:, 1].sum() == 8
+    shares = np.average(sample.target.values, axis=0, weights=sample.weights)
+    assert shares == pytest.approx(y.mean(axis=0), rel=0.01)
+
+
+def test_a_sample_of_a_long_series_keeps_its_short_test_windows():
+    rng, X = noise(30_000)
+    y = X.v1 + X.v4 + rng.normal(0, 0.3, 30_000)
+    found = ph.fs.select(X, y, cv=TimeSeriesSplit(3, test_size=30), max_rows=500, **QUICK)
+    assert (len(found.rows), np.sum(found.rows >= 29_910)) == (500, 90)
+    assert found.names == ["v1", "v4"]
+
+
 @pytest.mark.parametrize("kind", ["counts", "percentiles", "grades", "codes", "codes less one"])
 def test_the_task_follows_the_order_of_the_values(kind):
     rng, X = noise(800)
