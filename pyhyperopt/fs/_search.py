@@ -40,6 +40,12 @@ def _usable_columns(plan: Plan, reasons: dict[int, str]) -> Mask:
     """The columns that carry something, and those that the caller asked for."""
     wanted = np.ones(plan.limits.length, bool)
     wanted[list(reasons)] = False
+    n_read = plan.limits.length - list(reasons.values()).count("dropped")
+    if n_read < plan.limits.min_features:
+        raise ValueError(
+            f"min_features={plan.limits.min_features}, but the estimator's ColumnTransformer reads "
+            f"{n_read} columns. Give it more, or remainder='passthrough'."
+        )
     if not wanted.any():
         raise ValueError(
             "Every column of X is constant or an identifier, so none can be selected. "
@@ -58,12 +64,20 @@ def _usable_columns(plan: Plan, reasons: dict[int, str]) -> Mask:
     return usable
 
 
+def _proposers(plan: Plan) -> tuple[str, ...]:
+    from pyhyperopt.fs.judges.reading import is_linear
+
+    model = plan.model
+    linear = not model.traits.encodes and is_linear(model.estimator, plan.sample.table)
+    return ("linear",) if linear else model.traits.proposers
+
+
 def _proposed(
     plan: Plan, judge: Judge, sample: Sample, screening: Screening, unread: Mask
 ) -> Start:
     """The panels that native judges would choose, for a costly judge to decide among."""
     limits, starts, orders = plan.limits, [], []
-    for name in plan.model.traits.proposers:
+    for name in _proposers(plan):
         model = helper_model(name, sample, plan.model)
         start = screening.start(name, model.traits)
         quiet = Settings(n_jobs=model.n_jobs, progress=False)
@@ -118,6 +132,11 @@ def prepare(plan: Plan, rows: Rows) -> Prepared:
     whole = given if len(sample) == plan.max_rows else sample
     reasons = left_out(whole)
     unused = reasons if model.traits.encodes else left_out(whole, reads_text=True)
+    if informed and not model.traits.encodes:
+        from pyhyperopt.fs.judges.reading import ignored_by
+
+        ignored = dict.fromkeys(ignored_by(model.estimator, sample.table), "dropped")
+        reasons, unused = ignored | reasons, ignored | unused
     usable, sample = _usable_columns(plan, unused), muting(sample, unused)
     tame = sample.tamed() if informed else sample
     judge = model.judge(sample if model.scoring_given else tame)

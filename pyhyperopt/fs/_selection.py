@@ -89,7 +89,7 @@ class Selection:
     columns : list
         The names of all the columns.
     left_out : dict
-        Why a column could not be chosen: "constant" or "identifier".
+        Why a column could not be chosen: "constant", "identifier", or "dropped" by your estimator.
     encoded, filled : list
         The columns that were treated as categories, and those whose gaps were filled.
     stands_out : bool or None
@@ -345,6 +345,10 @@ class Selection:
             (
                 "Left out as identifiers, unless kept by name",
                 [name for name, why in self.left_out.items() if why == "identifier"],
+            ),
+            (
+                "Left out, since the estimator drops them",
+                [name for name, why in self.left_out.items() if why == "dropped"],
             ),
             ("Encoded as categories", self.encoded),
             ("Gaps filled with the median", self.filled),

@@ -32,7 +32,7 @@ def _readers(estimator: Any) -> Iterator[Any]:
             yield from _readers(inner)
 
 
-def _places(wanted: Any, names: list[Any], kept: Rows) -> Any:
+def places_of(wanted: Any, names: list[Any], kept: Rows) -> Any:
     """Columns as places among those `kept`; one column stays a scalar."""
     wanted = list(wanted) if isinstance(wanted, tuple | set) else wanted
     ends = [wanted.start, wanted.stop] if isinstance(wanted, slice) else np.ravel(wanted).tolist()
@@ -54,14 +54,17 @@ def _changes(reader: Any, names: list[Any], kept: Rows) -> Iterator[tuple[str, A
             yield (
                 key,
                 [
-                    (name, step, wanted if callable(wanted) else _places(wanted, names, kept))
+                    (name, step, wanted if callable(wanted) else places_of(wanted, names, kept))
                     for name, step, wanted in value
                 ],
             )
         elif key in LISTS_OF_COLUMNS:
-            yield key, _places(value, names, kept) or None
+            yield key, places_of(value, names, kept) or None
         elif key == "interaction_cst":
-            yield key, [places for each in value if (places := _places(each, names, kept))] or None
+            yield (
+                key,
+                [places for each in value if (places := places_of(each, names, kept))] or None,
+            )
         elif key in ONE_FOR_EACH_COLUMN and isinstance(value, Mapping):
             yield key, {names[each]: value[names[each]] for each in kept if names[each] in value}
         elif key in ONE_FOR_EACH_COLUMN:

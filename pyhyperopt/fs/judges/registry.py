@@ -28,9 +28,6 @@ QUICK_JUDGES: dict[str, type[NativeJudge]] = {
     "knn": nearest.QuickNeighborsJudge,
 }
 OWN = Traits("", "roc_auc", 10_000, 2000, proposers=(blend.NAME, "linear", "trees"), encodes=False)
-# The parts of scikit-learn from which only linear models can be built.
-LINEAR_MODULES = ("linear_model", "pipeline", "compose", "impute", "preprocessing._data")
-LINEAR_CLASSES = ("LinearSVC", "LinearSVR", "LinearDiscriminantAnalysis", "OneHotEncoder")
 ALIASES = {"mcc": "matthews_corrcoef", "roc_auc_ovr": "roc_auc", "mse": "neg_mean_squared_error"}
 _REGRESSION_WORDS = ("_error", "_deviance", "explained_variance", "r2", "pinball")
 
@@ -110,16 +107,6 @@ def plain_scoring(target: Target) -> Any:
     return {"classification": "accuracy", "regression": "r2"}.get(target.task, score)
 
 
-def _is_linear(estimator: Any) -> bool:
-    parts = [estimator, *estimator.get_params().values()]
-    modules = tuple(f"sklearn.{name}" for name in LINEAR_MODULES)
-    return all(
-        type(each).__module__.startswith(modules) or type(each).__name__ in LINEAR_CLASSES
-        for each in parts
-        if hasattr(each, "fit")
-    )
-
-
 def _usual_scoring(estimator: Any, traits: Traits, target: Target) -> Any:
     if traits.encodes:
         return traits.scoring if target.task == "classification" else "r2"
@@ -161,8 +148,6 @@ def make_model(
         if native is not None:
             twin = native.twin(target.task == "regression", n_neighbors)
             traits = replace(traits, proposers=(estimator,))
-        elif _is_linear(estimator):
-            traits = replace(traits, proposers=("linear",))
     return Model(
         kind, traits, estimator, scoring, given, n_neighbors, scale, seed, n_jobs, lenient, twin
     )

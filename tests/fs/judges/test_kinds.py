@@ -7,12 +7,14 @@ import pandas as pd
 import pytest
 import sklearn
 from sklearn.base import BaseEstimator
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC
 
 from pyhyperopt.fs import Fitness, Selector, select
@@ -233,3 +235,40 @@ def test_a_linear_estimator_gets_the_linear_judges_panel_and_a_curved_one_does_n
     assert not {"c", "d"} <= set(linear)
     curved = make_pipeline(PolynomialFeatures(), Ridge())
     assert {"c", "d"} <= set(select(X, y, estimator=curved, seed=0).names)
+
+
+@pytest.mark.parametrize("kind", ["levels", "some levels", "indicator", "constant"])
+def test_a_linear_model_gets_what_its_encoding_can_read(kind):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(3, size=(500, 30)))
+    y = 2 * (X[5] == 1) + X[20] + rng.normal(0, 0.5, 500)
+    step = {
+        "levels": OneHotEncoder(),
+        "some levels": make_column_transformer((OneHotEncoder(), [4, 5]), remainder="passthrough"),
+        "indicator": SimpleImputer(add_indicator=True),
+        "constant": SimpleImputer(strategy="constant", fill_value=-9),
+    }[kind]
+    if isinstance(step, SimpleImputer):
+        X[5] = np.where(X[5] == 1, np.nan, rng.normal(size=500))
+    assert select(X, y, estimator=make_pipeline(step, Ridge()), seed=0).names == [5, 20]
+
+
+def test_indicators_of_categories_leave_a_model_linear(table):
+    X, amount, _ = table
+    X["kind"] = pd.Categorical(np.arange(300) % 3)
+    labels = make_column_selector(dtype_include="category")
+    step = make_column_transformer((OneHotEncoder(), labels), remainder=StandardScaler())
+    y = amount + 3 * X.c * X.d + 3 * (X.kind == 1)
+    linear = select(X, y, estimator="linear", seed=0).names
+    assert select(X, y, estimator=make_pipeline(step, Ridge()), seed=0).names == linear
+    assert not {"c", "d"} <= set(linear)
+
+
+def test_columns_that_a_pipeline_drops_are_not_chosen(table):
+    X, amount, _ = table
+    model = make_pipeline(make_column_transformer((StandardScaler(), ["b", "c", "d"])), Ridge())
+    found = select(X, amount, estimator=model, seed=0)
+    assert (found.names, found.left_out) == (["b"], dict.fromkeys("aefgh", "dropped"))
+    assert select(X, amount, estimator=model, keep=["h"], seed=0).names == ["b", "h"]
+    with pytest.raises(ValueError, match="reads 3 columns"):
+        select(X, amount, estimator=model, min_features=4)
