@@ -52,6 +52,7 @@ class SteeredRun(core.Run):
 
     def take_over(self, other: SteeredRun) -> None:
         """Goes on with the algorithm of a run that has had no value yet."""
+        self.make = other.make  # a restart draws on from the same generator, as a replay does
         if other._asked is not None:
             self._algorithm, self._asked, self._n_restarts = other._algorithm, other._asked, 0
             self._scored: list[tuple[Floats, Floats]] = []

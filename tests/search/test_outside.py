@@ -100,3 +100,17 @@ def test_a_changed_algorithm_cannot_resume(tmp_path):
     other = type("Walk", (Walk,), {"ask": lambda self: Walk.ask(self) / 2})
     with pytest.raises(ph.CheckpointError, match="points are not those"):
         ph.optimize(bowl, BOX, ph.Algorithm(other), checkpoint=tmp_path / "run", **SAME)
+
+
+def test_it_resumes_after_a_restart_under_constraints_of_unknown_size(tmp_path):
+    def run(**more):
+        limit = {"type": "ineq", "fun": lambda order: order[:2] - 1}
+        how = {"constraints": limit, "max_evals": 100, "seed": 0} | more
+        return ph.optimize(lambda order: order[0], ph.Permutation(5), ph.Algorithm(Stuck), **how)
+
+    class Stuck(Walk):
+        def ask(self):
+            return self.x
+
+    assert outcome(run(checkpoint=tmp_path / "run")) == outcome(run())
+    assert outcome(run(checkpoint=tmp_path / "run")) == outcome(run())
