@@ -32,6 +32,7 @@ static ho_status split(ho_domain *domain, ho_arena *arena, const ho_config *conf
     domain->parts = ho_take(arena, config->variables ? config->length : 1, sizeof(ho_part));
     if (!domain->parts) return HO_ERR_MEMORY;
     size_t entry = 0, first = 0;
+    bool any_levels = false;
     for (const ho_variables *v = variables; v < variables + n_variables; v++) {
         if (v->kind > HO_PERMUTATION || v->count > config->length - entry) return HO_ERR_ARGUMENT;
         for (const size_t end = entry + v->count; entry < end;) {
@@ -39,6 +40,7 @@ static ho_status split(ho_domain *domain, ho_arena *arena, const ho_config *conf
             ho_block *block = &part->block;
             *part = (ho_part){.block = {.kind = v->kind, .first = first}, .entry = entry};
             block->count = part->n_entries = ho_has_levels(block) ? 1 : v->count;
+            any_levels |= ho_has_levels(block);
             if (ho_has_levels(block))
                 HO_TRY(find_levels(block, config->lower[entry], config->upper[entry]));
             if (v->kind == HO_MASK)
@@ -49,6 +51,10 @@ static ho_status split(ho_domain *domain, ho_arena *arena, const ho_config *conf
             first += block->count;
         }
     }
+    /* A grid of one cell is exhausted like any other. */
+    bool one_cell = any_levels;
+    for (size_t i = 0; one_cell && i < entry; i++) one_cell = config->lower[i] == config->upper[i];
+    domain->discrete |= one_cell;
     return entry == config->length ? HO_OK : HO_ERR_ARGUMENT;
 }
 

@@ -138,7 +138,10 @@ def _holds_variable(value: Any, depth: int = 8) -> bool:
 
 def _equal(a: Any, b: Any) -> bool:
     arrays = isinstance(a, np.ndarray | np.generic) or isinstance(b, np.ndarray | np.generic)
-    return np.array_equal(a, b) if arrays else bool(a == b)
+    try:
+        return np.array_equal(a, b) if arrays else bool(a == b or (a != a and b != b))  # or NaN
+    except ValueError:  # they hold arrays, and so have no plain answer
+        return stable_repr(a) == stable_repr(b)
 
 
 def storable(value: Any) -> Any:
@@ -170,7 +173,7 @@ class Choice:
         self.values = tuple(values)
         if not self.values:
             raise ValueError("Choice([]) has no values. Give at least one.")
-        if _holds_variable(self.values):
+        if _holds_variable([self.values, values]):  # a dict gives only its keys
             raise TypeError(
                 f"{self!r:.80} holds a variable, which would never be searched. Give it a name of "
                 "its own beside the Choice, and ignore it where it does not apply."
@@ -184,8 +187,11 @@ class Choice:
         return self._index._interval()
 
     def _position(self, name: str, value: Any) -> float:
+        for index, candidate in enumerate(self.values):
+            if candidate is value:
+                return index
         for index, candidate in enumerate(self.values):  # 1 == True == 1.0, so types come first
-            if candidate is value or (type(candidate) is type(value) and _equal(candidate, value)):
+            if type(candidate) is type(value) and _equal(candidate, value):
                 return index
         stored = [stable_repr(each) for each in self.values]  # as a checkpoint has them
         if isinstance(value, str) and value in stored:

@@ -138,3 +138,22 @@ def test_results_may_come_in_any_order(fn, space, budget, good):
         point = waiting.pop(rng.integers(len(waiting)))
         optimizer.tell([fn(point)], [point])
     assert optimizer.result().fun <= good
+
+
+@pytest.mark.parametrize("algo", ["auto", "QPSO", "CMAES"])
+def test_a_grid_of_one_cell_is_evaluated_once(algo):
+    space = {"kind": ph.Choice(["only"]), "n": ph.Integer(3, 3, log=True), "r": ph.Real(2, 2)}
+    result = ph.optimize(lambda p: p["n"] * p["r"], space, algo)
+    assert (result.nfev, result.stop, result.fun) == (1, "exhausted", 6)
+
+
+def test_a_choice_of_branches_that_hold_variables_is_refused():
+    with pytest.raises(TypeError, match="holds a variable"):
+        ph.Choice({"svm": {"C": ph.Real(0, 1)}, "tree": {}})
+
+
+@pytest.mark.parametrize("make", [lambda: [np.zeros(2)], lambda: float("nan")])
+def test_x0_finds_a_choice_that_cannot_be_compared(make):
+    values = [[np.ones(2)], make()]
+    result = ph.optimize(len, {"c": ph.Choice(values)}, x0={"c": make()}, max_evals=1)
+    assert result.x["c"] is values[1]
