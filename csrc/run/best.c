@@ -39,12 +39,15 @@ ho_status ho_note(ho_run *run, const void *point, const double *position, size_t
                   const double *row, bool paid)
 {
     const size_t spare = run->search.max_trials;
-    const ho_standing standing = ho_weigh(run, row, size, spare);
+    ho_standing standing = ho_weigh(run, row, size, spare);
     if (run->rows.n_objectives > 1) {
+        const double *objectives = ho_objectives_at(&run->rows, spare);
         bool entered;
-        HO_TRY(ho_archive_offer(&run->archive, point, ho_objectives_at(&run->rows, spare),
-                                standing.excess, &entered));
+        HO_TRY(ho_archive_offer(&run->archive, point, objectives, standing.excess, &entered));
         if (entered) mark_improvement(run);
+        /* The report describes the front, so what can never join that has failed. */
+        for (size_t k = 0; k < run->rows.n_objectives; k++)
+            if (objectives[k] == INFINITY) standing.value = NAN;
     } else if (run->domain.subsets && standing.value < INFINITY && standing.excess == 0) {
         HO_TRY(ho_front_offer(&run->front, point, size, standing.value, row[0]));
     }

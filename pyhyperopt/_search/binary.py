@@ -223,6 +223,9 @@ class Binary(Domain):
             subsets |= {"costs": self.costs, "max_cost": self.max_cost}
         return {"length": self.length, "subsets": subsets}
 
+    def _coordinates(self) -> NDArray[np.intp]:
+        return self.unit_of.astype(np.intp)
+
     def _starts(self, x0: Any) -> NDArray[Any]:
         rows = self._rows(x0)
         if not np.isin(rows, (0, 1)).all():

@@ -12,6 +12,14 @@ from pyhyperopt._util import checks
 from pyhyperopt._util.digests import stable_repr, with_digests
 
 BOUNDS_EXAMPLE = "bounds=[(-5, 5)] * 10, one (low, high) pair for each variable"
+ROUNDING = 0.01  # of a range, as in the C library
+
+
+def _clipped_if_near(x: Any, low: Any, high: Any, log: bool = False) -> Any:
+    """Rounding can take an asked point just past a bound; float32 even moves a fixed one."""
+    inside = np.clip(x, low, high)
+    span = inside * np.log(high / low) if log else high - low
+    return np.where(abs(x - inside) <= ROUNDING * span + 1e-7 * abs(inside), inside, x)
 
 
 class Domain(Searchable):
@@ -28,6 +36,14 @@ class Domain(Searchable):
     def _starts(self, x0: Any) -> NDArray[Any]:
         """One or several of users' points, checked, as the rows of an array."""
         raise NotImplementedError
+
+    def _rounded_in(self, points: Any) -> Any:
+        """Users' points, with values that lie just outside the bounds moved onto them."""
+        return points
+
+    def _coordinates(self) -> NDArray[np.intp]:
+        """For each entry of a point, the coordinate that algorithms move it by, or -1."""
+        return np.arange(self.length)
 
     def _identity(self) -> dict[str, Any]:
         """What, besides its configuration, tells it from other domains in a checkpoint."""
@@ -99,6 +115,13 @@ class Box(Domain):
 
     def _config(self) -> dict[str, Any]:
         return {"length": self.length, "lower": self.lower, "upper": self.upper}
+
+    def _rounded_in(self, points: Any) -> Any:
+        return _clipped_if_near(self._rows(points), self.lower, self.upper)
+
+    def _coordinates(self) -> NDArray[np.intp]:
+        free = self.lower < self.upper
+        return np.where(free, free.cumsum() - 1, -1)
 
     def _starts(self, x0: Any) -> NDArray[Any]:
         rows = self._rows(x0)
@@ -219,6 +242,28 @@ class Named(Domain):
 
     def _starts(self, x0: Any) -> NDArray[Any]:
         return self._rows(list(map(self._row, x0 if isinstance(x0, list | tuple) else [x0])))
+
+    def _rounded_in(self, points: Any) -> Any:
+        if isinstance(points, list | tuple):
+            return [self._rounded_in(point) for point in points]
+        if not isinstance(points, Mapping):
+            return points
+        point = dict(points)
+        for name, each in self.variables.items():
+            if not (isinstance(each, Real) and isinstance(point.get(name), float | np.floating)):
+                continue
+            if not each.low <= (x := float(point[name])) <= each.high:
+                point[name] = float(_clipped_if_near(x, each.low, each.high, each.log))
+        return point
+
+    def _coordinates(self) -> NDArray[np.intp]:
+        found: list[int] = []
+        first = 0
+        for each in self.variables.values():
+            own = (each if isinstance(each, Domain) else Box([each._interval()]))._coordinates()
+            found += np.where(own < 0, -1, own + first).tolist()
+            first += int(own.max()) + 1
+        return np.array(found)
 
     def _restore(self, shown: Any) -> NDArray[Any]:
         return self._starts({name: shown[str(name)] for name in self.variables})

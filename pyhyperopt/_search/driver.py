@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -153,20 +153,34 @@ class Driver:
                 finally:
                     self.save(last=True)
 
-    def _take_first_rows(self, evaluate: Evaluator) -> None:
-        if not self._sized and len(points := self._run.ask()):
-            rows = evaluate(points[: evaluate.batch or None])
-            self.fit_constraints()
-            self._run.tell(rows)
+    def _take_rows(self, evaluate: Evaluator) -> None:
+        """Of some waiting points. Those that came before an error count."""
+        rows: list[Floats] = []
+        deadline = self._began_at + (self.config["max_time"] or math.inf)
+        try:
+            if len(points := self._run.ask()):
+                evaluate.gather(points[: evaluate.batch or None], rows, deadline)
+        finally:
+            if rows:
+                self.fit_constraints()
+                self._run.tell(np.concatenate(rows))
 
-    def _in_batches(self, evaluate: Evaluator, seconds: float, stepwise: bool) -> Iterator[None]:
-        self._take_first_rows(evaluate)
+    # These two are no generators, which would turn a user's StopIteration into a RuntimeError.
+    def _in_batches(
+        self, evaluate: Evaluator, after: Callable[[], None], seconds: float, stepwise: bool
+    ) -> None:
+        if not self._sized:
+            self._take_rows(evaluate)
+            after()
         objective = evaluate.for_library()
         while not self.done:
-            self._run.advance(objective, seconds, stepwise)
-            yield
+            if evaluate.parallel and evaluate.native is None:
+                self._take_rows(evaluate)
+            else:
+                self._run.advance(objective, seconds, stepwise)
+            after()
 
-    def _as_they_finish(self, evaluate: Evaluator) -> Iterator[None]:
+    def _as_they_finish(self, evaluate: Evaluator, after: Callable[[], None]) -> None:
         """After a stop or an error, the evaluations that are under way still count."""
         workers, failure = evaluate.workers, None
         self.stream()
@@ -185,7 +199,7 @@ class Driver:
                 continue
             self.fit_constraints()
             self._run.learn(points[0], rows[0])
-            yield
+            after()
         if failure is not None:
             raise failure
 
@@ -194,19 +208,18 @@ class Driver:
     ) -> None:
         progress = Progress(shown, self.variant.name)
         pause = PAUSE_SECONDS if progress.enabled or self.recorder is not None else math.inf
-        with self.opened(fn, how) as evaluate:
+
+        def after() -> None:
+            self.after_values(report)
+            if progress.enabled:
+                state = self._run.report()
+                progress.update(state.progress, f"best {state.value:.6g}")
+
+        with self.opened(fn, how) as evaluate, closing(progress):
             if how.asynchronous or self._run.streaming:
-                steps = self._as_they_finish(evaluate)
+                self._as_they_finish(evaluate, after)
             else:
-                steps = self._in_batches(evaluate, pause, report is not None)
-            try:
-                for _ in steps:
-                    self.after_values(report)
-                    if progress.enabled:
-                        state = self._run.report()
-                        progress.update(state.progress, f"best {state.value:.6g}")
-            finally:
-                progress.close()
+                self._in_batches(evaluate, after, pause, report is not None)
 
     def evaluate_outside(self, evaluate: Evaluator, given: Any) -> Floats:
         """The values to minimise at some positions; fewer than asked once the run has stopped."""
@@ -225,7 +238,8 @@ class Driver:
         return np.concatenate(values)
 
     def evaluate_waiting(self, evaluate: Evaluator) -> None:
-        self._take_first_rows(evaluate)
+        if not self._sized:
+            self._take_rows(evaluate)
         if self._sized:
             self._run.advance(evaluate.for_library(), math.inf, False)
 
@@ -233,16 +247,25 @@ class Driver:
         failure, value = None, report.row[0]
         if report.point is None:
             return Best(constr=np.empty(0))
-        if report.worst is not None:
+        if (n := self.rows.n_objectives) > 1 and not np.all(
+            np.where(self.config["maximize"], -report.row[:n], report.row[:n]) < math.inf
+        ):
+            failure = (
+                f"An objective was NaN or infinitely bad at each of the {self._run.nfev} points."
+            )
+        elif report.worst is not None:
             failure = (
                 f"No feasible point was found. The nearest violates "
                 f"{self.rows.name_of(report.worst)} by {report.violation:.3g}, and none by more."
             )
         elif math.isnan(report.value):
             failure = f"The objective returned NaN at all {self._run.nfev} points."
-        elif value == (-math.inf if self.config["maximize"] is True else math.inf):
+        elif n == 1 and value == (-math.inf if self.config["maximize"] else math.inf):
             failure = "The objective returned no finite value at any allowed point."
-        x, constr = self.domain._show(report.point), report.row[self.rows.n_objectives :]
+            if len(report.history) and np.isfinite(report.history["fun"][-1]):
+                failure = "A fresh evaluation of the recommended point was infinite."
+                failure += " Return NaN for one that fails, and it is left out of the mean."
+        x, constr = self.domain._show(report.point), report.row[n:]
         return Best(x, report.value, report.violation, constr, report.error, failure)
 
     def result(self) -> Result:

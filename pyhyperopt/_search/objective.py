@@ -1,6 +1,7 @@
 """From whatever users pass as `fn` to something that the C library can evaluate."""
 
 import ctypes
+import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,7 +21,7 @@ from pyhyperopt._search.workers import Workers, configured_jobs, open_workers
 from pyhyperopt._search.workers import useful_jobs as useful_jobs
 from pyhyperopt._util.machine import thread_count
 
-POINTS_PER_WORKER = 16  # in one call to joblib; the clock and the checkpoint come between calls
+POINTS_PER_WORKER = 16  # between two chances to write the checkpoint
 
 
 class NativeObjective:
@@ -142,11 +143,15 @@ class Evaluator:
     native: core.Objective | None = None
 
     @property
+    def parallel(self) -> bool:
+        return type(self.workers) is not Workers
+
+    @property
     def batch(self) -> int:
         """How many points are best evaluated at once; 0 for any number."""
         if self.task.vectorized:
             return 0
-        return 1 if type(self.workers) is Workers else POINTS_PER_WORKER * self.workers.count
+        return POINTS_PER_WORKER * self.workers.count if self.parallel else 1
 
     def rows_of(self, points: NDArray[Any], answers: Any) -> NDArray[np.float64]:
         answer, constraints = answers
@@ -154,17 +159,23 @@ class Evaluator:
             return self.rows.joined(self.rows.own_row(answer)[None], constraints)
         return self.rows.joined(self.rows.vectorized(answer, len(points)), constraints)
 
-    def __call__(self, points: NDArray[Any]) -> NDArray[np.float64]:
+    def gather(self, points: NDArray[Any], rows: list[Any], deadline: float = math.inf) -> None:
+        """Adds blocks of `rows` in order, until an error or the deadline."""
         n_parts = min(self.workers.count, len(points)) if self.task.vectorized else len(points)
         parts = [points] if n_parts == 1 else np.array_split(points, n_parts)
-        return np.concatenate(list(map(self.rows_of, parts, self.workers.map(parts), strict=True)))
+        self.workers.map(parts, lambda *done: rows.append(self.rows_of(*done)), deadline)
+
+    def __call__(self, points: NDArray[Any]) -> NDArray[np.float64]:
+        rows: list[NDArray[np.float64]] = []
+        self.gather(points, rows)
+        return np.concatenate(rows)
 
     def for_library(self) -> core.Objective:
         task, domain, rows = self.task, self.task.domain, self.rows
         if self.native is not None:
             return self.native
         shape = domain.length, domain.masks
-        if type(self.workers) is not Workers or (task.vectorized and rows.constraints):
+        if self.parallel or (task.vectorized and rows.constraints):
             n_values = rows.n_own + sum(size or 0 for size in rows.sizes)
             return core.PythonFunction(self, *shape, self.batch, n_values)
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -156,9 +157,10 @@ class Optimizer:
             config["n_objectives"] = self._n_objectives
             if noisy or asynchronous or target is not None:
                 raise ValueError("Several objectives take no target, noisy or asynchronous.")
-        if x0 is not None and len(config["starts"]) > (max_evals or math.inf):
+        usual = math.inf if max_iter or max_time else core.EVALS_PER_VARIABLE * domain.length
+        if x0 is not None and len(config["starts"]) > (budget := max_evals or usual):
             raise ValueError(
-                f"x0 has {len(config['starts'])} points, but max_evals={max_evals}. "
+                f"x0 has {len(config['starts'])} points, but max_evals={budget}. "
                 "Raise max_evals or give fewer points."
             )
         self._driver, self._guard = Driver(domain, variant, rows, config, recorder), core.Guard()
@@ -306,9 +308,12 @@ class Optimizer:
 
     def _points(self, given: Any) -> NDArray[Any]:
         try:
+            if len(self._asked) or self._run.n_pending:
+                given = self._domain._rounded_in(given)
             return self._domain._starts(given)
         except (TypeError, ValueError) as error:
-            raise type(error)(str(error).replace("x0", "points")) from None
+            # A variable may be called x0 too.
+            raise type(error)(re.sub(r"(?<!['\"])\bx0\b", "points", str(error))) from None
 
     def _order_asked(self, told: NDArray[Any]) -> list[int] | None:
         """Where each waiting point is, if `told` holds just those. For some of them it streams."""

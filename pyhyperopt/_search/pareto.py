@@ -186,8 +186,6 @@ class _FrontOptimizer(Optimizer):
     def result(self) -> Front:  # type: ignore[override]
         run = super().result()
         points, values, _ = self._run.pareto(self._max_points)
-        no_values = run.nfev > 0 and not len(points)
-        failure = f"An objective was NaN or infinitely bad at each of the {run.nfev} points."
         return Front(
             self._domain._show_all(points),
             values,
@@ -195,8 +193,8 @@ class _FrontOptimizer(Optimizer):
             run.maxcv,
             run.nfev,
             run.nit,
-            run.success and not no_values,
-            failure if no_values else run.message,
+            run.success,
+            run.message,
             run.stop,
             run.algo,
             run.seed,
@@ -218,7 +216,7 @@ def pareto(
     ----------
     fn : callable
         Takes one point and returns `n_objectives` numbers, and then any ``n_constraints``.
-        A point with a NaN among its objectives is never returned.
+        A point with a NaN or infinitely bad objective is never returned.
     bounds
         As for `optimize`.
     algo : "auto" or "NSGA2"

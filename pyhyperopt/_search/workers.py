@@ -1,12 +1,15 @@
 """Evaluations side by side, wherever joblib's configuration says."""
 
+import math
 import os
 import pickle
 import sys
 import threading
 import time
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from queue import SimpleQueue
@@ -16,7 +19,9 @@ from pyhyperopt._search.registry import Variant, registry
 
 RECOUNT_SECONDS = 1  # a cluster may grow or shrink
 SHORT_JOB_SECONDS = 1  # beside these, Dask's 20 ms between two jobs matter
+HANDOVER_SECONDS = 0.5
 Call = Callable[[Any], Any]
+Take = Callable[[Any, Any], None]  # gets a part and its answer
 _unpacked = threading.local()
 
 
@@ -75,8 +80,28 @@ class Workers:
         """How many more parts to submit."""
         return self.count - self.n_busy
 
-    def map(self, parts: Sequence[Any]) -> list[Any]:
-        return list(map(self.call, parts))
+    def map(self, parts: Sequence[Any], take: Take, deadline: float) -> None:
+        """Answers are taken in order, so an error loses none of those before it.
+
+        Past the deadline, no worker gets a second part.
+        """
+        sent: deque[Any] = deque()
+        fetches, n_sent = {}, 0
+        n_queued = self.count * (deadline == math.inf)
+        while True:
+            while n_sent < len(parts) and (
+                n_sent < self.count or (self.room() + n_queued > 0 and time.monotonic() < deadline)
+            ):
+                sent.append(parts[n_sent])
+                self.submit(sent[-1])
+                n_sent += 1
+            if not sent:
+                return
+            part, fetch = self._finished.get()
+            self.n_busy, fetches[id(part)] = self.n_busy - 1, fetch
+            while sent and id(sent[0]) in fetches:
+                part = sent.popleft()
+                take(part, fetches.pop(id(part))())
 
     def _start(self, part: Any) -> None:
         self._finished.put((part, partial(self.call, part)))
@@ -101,8 +126,13 @@ class JoblibWorkers(Workers):
         shared = getattr(self._backend, "supports_sharedmem", False)
         super().__init__(call if shared else _packed(call), parallel._effective_n_jobs())
 
-    def map(self, parts: Sequence[Any]) -> list[Any]:
-        return list(self._parallel((self.call, (part,), {}) for part in parts))
+    def map(self, parts: Sequence[Any], take: Take, deadline: float) -> None:
+        if self._backend.supports_retrieve_callback:
+            super().map(parts, take, deadline)
+            return
+        answers = self._parallel((self.call, (part,), {}) for part in parts)
+        for part, answer in zip(parts, answers, strict=True):
+            take(part, answer)
 
     def _start(self, part: Any) -> None:
         """Parallel itself reads a batch of tasks ahead, which would make their points stale."""
@@ -110,10 +140,18 @@ class JoblibWorkers(Workers):
 
         task = BatchedCalls([(self.call, (part,), {})], self._backend.get_nested_backend())
         fetch = self._backend.retrieve_result_callback
-        self._backend.submit(task, lambda done: self._finished.put((part, lambda: fetch(done)[0])))
+        self._last = self._backend.submit(
+            task, lambda done: self._finished.put((part, lambda: fetch(done)[0]))
+        )
 
     def close(self) -> None:
         if self.n_busy:
+            # loky's thread prints a KeyError if it is stopped before it has taken up every task.
+            last, until = self._last, time.monotonic() + HANDOVER_SECONDS
+            while isinstance(last, Future) and time.monotonic() < until:
+                if last.running() or last.done():
+                    break
+                time.sleep(0.001)
             self._backend.abort_everything(ensure_ready=False)
 
 
@@ -146,11 +184,6 @@ class DaskWorkers(Workers):
         self._futures.remove(future)
         self._n_fetched += 1
         return future.result()
-
-    def map(self, parts: Sequence[Any]) -> list[Any]:
-        answers = self._client.gather(list(map(self._send, parts)))
-        self._futures.clear()
-        return list(answers)
 
     def _start(self, part: Any) -> None:
         self._send(part).add_done_callback(

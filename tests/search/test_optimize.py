@@ -415,3 +415,15 @@ def test_c_signatures_are_taken_only_if_they_can_be_called():
         fn.argtypes = wrong
         with pytest.raises(TypeError, match="must be double f"):
             ph.optimize(fn, BOX)
+
+
+def test_x0_must_fit_the_default_budget_too():
+    with pytest.raises(ValueError, match="x0 has 2001 points, but max_evals=2000"):
+        ph.optimize(sum, [(0, 1)], x0=np.zeros((2001, 1)))
+
+
+def test_noise_that_is_sometimes_infinite_is_named():
+    values = iter([1.0] * 50 + [np.inf] * 50)
+    result = ph.optimize(lambda x: next(values), [(0, 1)], noisy=True, max_evals=100)
+    assert not result.success
+    assert "fresh evaluation of the recommended point was infinite" in result.message

@@ -198,3 +198,22 @@ def test_nsga2_breeds_from_the_best_fronts_and_the_least_crowded(seed):
     )
     assert len(seen) == 60
     assert set(seen[40:]) <= set(survivors)
+
+
+@both
+def test_success_and_maxcv_describe_the_front_that_is_returned(algo, tmp_path):
+    def cliff(x):
+        return x[0], np.inf if x[0] < 0 else -x[0]
+
+    how = {"max_evals": 150, "seed": 0, "checkpoint": tmp_path / "run"}
+    limit = NonlinearConstraint(lambda x: x[0], -1, -0.5)
+    front = ph.pareto(cliff, BOX, algo, constraints=limit, **how)
+    assert not front.success
+    assert front.maxcv == front.x[0, 0] + 0.5
+    assert not ph.read_checkpoint(how["checkpoint"]).success
+
+
+def test_infinity_is_a_good_value_to_maximise():
+    front = ph.pareto(lambda x: (np.inf, x[0]), BOX, maximize=[True, False], max_evals=20)
+    assert front.success
+    assert front.fun[0, 0] == np.inf

@@ -202,3 +202,65 @@ with joblib.parallel_config(backend="threading", n_jobs=4):
     assert stored.nfev >= 100 - 6
     assert 0 < len(calls) - (150 - stored.nfev) <= 3  # these check the objective
     assert (result.nfev, result.fun <= stored.fun) == (150, True)
+
+
+@pytest.mark.parametrize("failure", [ZeroDivisionError, ValueError])
+def test_an_error_loses_none_of_the_points_before_it(backend, failure):
+    same = {"bounds": BOX, "algo": "PSO", "max_evals": 70, "seed": 0}
+    first = ph.Optimizer(**same).ask()
+    optimizer, plain = ph.Optimizer(**same), make_bowl()
+
+    def fragile(x):
+        if not np.array_equal(x, first[21]):
+            return plain(x)
+        return [1, 2] if failure is ValueError else 1 / 0
+
+    with pytest.raises(failure):
+        optimizer.run(fragile)
+    assert (optimizer.result().nfev, optimizer.result().fun) == (21, min(map(bowl, first[:21])))
+    assert optimizer.run(plain).fun == ph.optimize(plain, n_jobs=1, **same).fun
+
+
+def test_workers_start_no_evaluation_after_max_time():
+    seen = []
+
+    def slow(x):
+        seen.append(x)
+        time.sleep(0.2)
+        return bowl(x)
+
+    with parallel_config(backend="threading", n_jobs=2):
+        result = ph.optimize(slow, BOX, "PSO", max_time=0.1, seed=0)
+    assert (result.stop, result.nfev, len(seen)) == ("max_time", 2, 2)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize(
+    "how", [{}, {"asynchronous": True}, {"constraints": {"type": "eq", "fun": sum}}]
+)
+def test_stop_iteration_comes_back_unchanged(how, n_jobs):
+    with parallel_config(backend="threading"), pytest.raises(StopIteration):
+        ph.optimize(lambda x: next(iter(())), BOX, n_jobs=n_jobs, **how)
+
+
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize("algo", ["auto", "Random"])
+def test_rounding_may_take_an_asked_point_past_a_bound(algo, named):
+    box = [(-0.1, 0.1), (0.3, 0.3), (-2 / 3, 1)]
+    optimizer = ph.Optimizer(dict(enumerate(box)) if named else box, algo, max_evals=90, seed=0)
+    while not optimizer.done:
+        asked = [list(x.values()) if named else x for x in optimizer.ask(3)]
+        points = np.round(asked, 3).astype(np.float32)
+        optimizer.tell(points.sum(1), [dict(enumerate(x)) for x in points] if named else points)
+    result = optimizer.result()
+    x = [result.x[at] for at in range(3)]
+    assert result.nfev == 90
+    assert all(low <= value <= high for value, (low, high) in zip(x, box, strict=True))
+    assert result.fun == pytest.approx(sum(x), abs=1e-3)
+
+
+def test_a_point_far_outside_is_refused_by_its_variable():
+    optimizer = ph.Optimizer({"x0": (0, 1), "x1": (0, 1)})
+    optimizer.ask(1)
+    with pytest.raises(ValueError, match=r"points\['x0'\]=1.5 is out of range"):
+        optimizer.tell([1], [{"x0": 1.5, "x1": 0.0}])
