@@ -63,8 +63,13 @@ class Objective:
     ) -> None:
         self._search, self._evaluate, self.max_evals = search, evaluate, max_evals
         self._domain = domain = search._domain
-        ends = (np.zeros(domain.length), np.ones(domain.length)) if domain.masks else search._box()
+        config, self._coordinates = domain._config(), domain._coordinates()
+        ends = (
+            config.get("lower", np.zeros(domain.length)),
+            config.get("upper", np.ones(domain.length)),
+        )
         self.bounds = np.column_stack(ends)
+        self._one_each = np.array_equal(self._coordinates, np.arange(domain.length))
         self._error: Exception | None = None
         # It also keeps copies, which would count nothing, from going to workers.
         self._lock = threading.Lock()
@@ -89,11 +94,11 @@ class Objective:
         return self._search._run.nfev
 
     def _positions(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The run has one coordinate for a group of columns, and none for those that are kept."""
-        if not isinstance(self._domain, Binary):
+        """The run has one coordinate for a group of columns, and none for what is kept or fixed."""
+        if self._one_each:
             return points
-        free = self._domain.unit_of >= 0
-        units = self._domain.unit_of[free]
+        free = self._coordinates >= 0
+        units = self._coordinates[free]
         sums = np.zeros((len(points), len(self._search._box()[0])))
         np.add.at(sums.T, units, points.T[free])
         return sums / np.bincount(units, minlength=sums.shape[1]).clip(1)
@@ -125,7 +130,8 @@ class Objective:
         whole = len(rows) and self._search._driver.config["target"] is None
         with self._lock:
             try:
-                values = np.concatenate([[], *map(self._evaluate, [rows] if whole else rows)])
+                parts = [self._evaluate(part) for part in ([rows] if whole else rows)]
+                values = np.concatenate([[], *parts])
             except Exception as error:
                 self._error = error  # some libraries swallow it
                 raise

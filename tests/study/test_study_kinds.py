@@ -108,3 +108,36 @@ def test_each_run_on_an_ioh_problem_begins_anew(tmp_path):
         assert problem.state.current_best.y == study.runs["fitness"].iloc[-1]
     with pytest.raises(ph.study.StudyError, match="had objective"):
         compare(["PSO"], {"f": ioh.get_problem(1, 2, 2)}, max_evals=50, out=tmp_path)
+
+
+def test_your_own_optimiser_sees_fixed_variables_and_kept_members():
+    def corner(objective, bounds):
+        objective(bounds[:, 1])
+        objective(bounds[:, 0])
+
+    named = {"a": ph.Integer(2, 2), "m": ph.Binary(3, keep=[1]), "r": (-1, 1)}
+    problems = {
+        "box": (sum, [(1, 1), (-3, 3), (2, 2)]),
+        "named": (lambda p: p["a"] + p["m"].sum() + p["r"], named),
+    }
+    assert compare([corner], problems, runs=1, seed=0).runs["x"].map(repr).tolist() == [
+        "(1.0, -3.0, 2.0)",
+        "{'a': 2, 'm': [False, True, False], 'r': -1.0}",
+    ]
+
+
+@pytest.mark.parametrize(
+    "values", [[{0: 1, 1: 5}, {0: 1, 1: 2}], [{"h": (1, 2)}, None], [[np.ones(2)], [np.zeros(2)]]]
+)
+def test_a_study_of_any_choices_resumes_unless_the_function_changed(values, tmp_path):
+    def study(runs, shift=0):
+        def cost(p):
+            return p["r"] + (p["c"] is values[1]) + shift * (p["r"] < 0.05)
+
+        problems = {"p": (cost, {"c": ph.Choice(values), "r": (0, 1)})}
+        return compare(["auto"], problems, runs=runs, seed=0, max_evals=40, out=tmp_path)
+
+    study(1)
+    assert len(study(2).runs) == 2
+    with pytest.raises(ph.study.StudyError, match="has changed"):
+        study(3, shift=1)

@@ -21,6 +21,7 @@ from pyhyperopt.fs._trials import BUDGETS
 from pyhyperopt.study._cell import Cell, Record, spread
 from pyhyperopt.study._identity import described
 from pyhyperopt.study._objective import run_own
+from pyhyperopt.study.store.folder import as_json
 
 MOST_POINTS_CHECKED = 16
 OF_THE_VALUE = ("maximize", "args", "vectorized", "constraints", "n_constraints")
@@ -127,11 +128,17 @@ class FunctionProblem:
     def _witnesses(self, stored: list[tuple[Cell, Record]]) -> Iterator[tuple[Cell, Any, Any]]:
         """Points with their stored values: the best of some runs, and the first of one."""
         named = self.bounds if isinstance(self.bounds, Mapping) else {}
-        choices = [each.values for each in named.values() if isinstance(each, Choice)]
-        if all(len({repr(storable(value)) for value in each}) == len(each) for each in choices):
+        choices = {
+            name: {repr(as_json(_stored(value))): value for value in each.values}
+            for name, each in named.items()
+            if isinstance(each, Choice)
+        }
+        if all(len(each) == len(named[name].values) for name, each in choices.items()):
             distinct = {repr(record["x"]): (cell, record) for cell, record in stored}
             for cell, record in spread(list(distinct.values()), MOST_POINTS_CHECKED):
                 x = {name: record["x"][str(name)] for name in named} or record["x"]
+                for name, each in choices.items():
+                    x[name] = each.get(repr(x[name]), x[name])
                 yield cell, x, [record["fitness"], *record.get("constr", ())]
         # The best points may all be one, at which two functions agree.
         for cell, record in stored:
