@@ -81,7 +81,7 @@ def _from_dict(name: str, given: Mapping[str, Any]) -> tuple[Any, float, float]:
     kind = checks.one_of(f"{name}['type']", str(given.get("type")).lower(), ("eq", "ineq"))
     fn, args = given.get("fun"), given.get("args", ())
     if callable(fn):
-        fn = partial(with_args, fn, tuple(args) if isinstance(args, list | tuple) else (args,))
+        fn = partial(with_args, fn, tuple(args) if np.iterable(args) else (args,))
     return fn, 0, 0 if kind == "eq" else np.inf
 
 

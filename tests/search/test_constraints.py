@@ -144,3 +144,9 @@ def test_the_best_survives_a_changing_number_of_values(later):
     with pytest.raises(ValueError, match=f"gave {later} values, but it gave before 2"):
         optimizer.run(lambda x: values.append(bowl(x)) or values[-1])
     assert (optimizer.result().nfev, optimizer.result().fun) == (50, min(values[:50]))
+
+
+def test_an_array_of_args_is_unpacked_as_in_scipy():
+    limit = {"type": "ineq", "fun": lambda x, a, b: x[0] - a - b, "args": np.array([1.0, 2.0])}
+    found = ph.optimize(lambda x: x[0], [(-5, 5)], constraints=limit, **SAME)
+    assert found.fun == pytest.approx(3, abs=1e-4)
