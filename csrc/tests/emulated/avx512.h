@@ -41,6 +41,5 @@ static inline __m512i widen_halves(__m256i halves)
 #define _mm512_cvtepu16_epi32 widen_halves
 #endif
 
-#ifndef _mm512_extractf32x8_ps
+#undef _mm512_extractf32x8_ps /* Clang has its own as a macro */
 #define _mm512_extractf32x8_ps(a, half) simde__m512_to_private(a).m256[half]
-#endif
