@@ -84,7 +84,7 @@ def _amount(value: Any) -> float:
         return value.total_seconds()
     if isinstance(value, Real | Decimal | np.bool_):
         return float(value)
-    return float(getattr(value, "ordinal", np.nan))  # a period
+    return 3600.0 * getattr(value, "ordinal", np.nan)  # a period, which must not pass for a counter
 
 
 def _amounts(name: Any, values: list[Any], counts: NDArray[np.intp]) -> NDArray[np.float64] | None:

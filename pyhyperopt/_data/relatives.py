@@ -214,4 +214,12 @@ def with_relatives(sample: Sample, subjects: bool) -> Sample:
                 f"Copies of other rows ({len(sample) - copies.max() - 1:,}) stay with their "
                 "originals, on one side of every split."
             )
+    related = [(f"Rows of one {name!r}", codes) for name, codes in named[:1]]
+    related += [] if copies is None else [("Copies of a row", copies)]
+    notes += [
+        f"{what} lie in several of the groups, so scores may be too high. Give groups that keep "
+        "them together."
+        for what, codes in related
+        if groups is not None and np.unique([codes, groups], axis=1).shape[1] > codes.max() + 1
+    ]
     return replace(sample, groups=groups, id_columns=tuple(ids), notes=tuple(notes))

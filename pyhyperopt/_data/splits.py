@@ -90,7 +90,15 @@ def _from_splitter(splitter: Any, sample: Sample, seed: int | None, name: str) -
         extra["groups"] = sample.groups if given is None else given[sample.rows]
     table = sample.table
     X = table.data if len(sample) == table.n_rows else table.rows(sample.rows)
-    return _listed(splitter.split(X, sample.target.values, **extra), len(sample), name)
+    try:
+        return _listed(splitter.split(X, sample.target.values, **extra), len(sample), name)
+    except ValueError as error:
+        if len(sample) < table.n_rows:
+            error.add_note(
+                f"{name} was given {len(sample):,} of the {table.n_rows:,} rows: the others are "
+                "held out, or have no weight. Use fewer or smaller splits."
+            )
+        raise
 
 
 def _kept_apart(folds: list[Fold], sample: Sample, name: str) -> list[Fold]:

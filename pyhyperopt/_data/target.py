@@ -161,7 +161,7 @@ def _read_output(name: str, y: Any, table: Table, task: str, implied: str | None
     )
     if settled == "regression" or (settled == "auto" and measured):
         if values.dtype.kind not in "fiub":
-            raise ValueError(f"Regression needs numbers, but {name} holds {values[0]!r}.")
+            raise ValueError(f"Regression needs numbers, but {name} holds {str(values[0])!r}.")
         return Target(values.astype(np.float64))
     if measured:
         fractional = (distinct != np.round(distinct)).any()
@@ -174,7 +174,7 @@ def _read_output(name: str, y: Any, table: Table, task: str, implied: str | None
             )
     elif len(distinct) == n_rows > 2:
         raise ValueError(
-            f"Every row of {name} has a label of its own, such as {values[0]!r}. "
+            f"Every row of {name} has a label of its own, such as {str(values[0])!r}. "
             "Is it an identifier?"
         )
     return Target(values, distinct, codes)

@@ -353,3 +353,28 @@ def test_counts_that_nothing_explains_are_amounts():
     y = np.repeat(np.arange(9), [9, 30, 52, 60, 47, 28, 12, 5, 1])
     rng, X = noise(len(y))
     assert sample_of(X, rng.permutation(y)).target.task == "regression"
+
+
+@pytest.mark.parametrize("what", ["Rows of one 'patient'", "Copies of a row"])
+def test_groups_that_part_relatives_are_named(what):
+    rng, X = noise(60)
+    patients = np.repeat(np.arange(60), 3)
+    X, y = X.iloc[patients], rng.integers(2, size=60)[patients]
+    if "patient" in what:
+        X = (X + rng.normal(0, 0.05, X.shape)).assign(patient=patients)
+    (note,) = sample_of(X, y, groups=np.arange(180) % 3).notes
+    assert note.startswith(f"{what} lie in several of the groups")
+    assert sample_of(X, y, groups=patients % 3).notes == ()
+
+
+def test_periods_are_dates_and_no_counter():
+    rng, X = noise(200)
+    days = rng.permutation(200)
+    X["day"] = pd.period_range("2020-01-01", periods=200)[days]
+    assert ph.fs.select(X, days > 90, **QUICK).names == ["day"]
+
+
+def test_a_splitter_that_fails_inside_a_fold_says_so():
+    _, X = noise(120)
+    with pytest.raises(ValueError, match="cv was given 20 of the 120 rows"):
+        ph.fs.assess(X, X.v0, cv=TimeSeriesSplit(3, test_size=10), **QUICK)
