@@ -49,7 +49,7 @@ def _usable_columns(plan: Plan, reasons: dict[int, str]) -> Mask:
     if not wanted.any():
         raise ValueError(
             "Every column of X is constant or an identifier, so none can be selected. "
-            "To use such a column all the same, name it in keep."
+            "To use an identifier all the same, name it in keep."
         )
     usable = plan.limits._whole_units(wanted | plan.starts.any(axis=0))
     if usable.sum() < plan.limits.min_features:

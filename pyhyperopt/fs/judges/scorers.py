@@ -41,8 +41,16 @@ def _score_natively(
     else:
         ranked = metric in BY_RANK and not hasattr(model, "predict_proba")
         answers = model.decision_function(X) if ranked else model.predict_proba(X)
+        if target.outputs is None:
+            answers, seen = [answers], [model.classes_]
+        elif isinstance(answers, list):
+            seen = model.classes_
+        else:  # a column for each output, which speaks for its later class
+            answers = [each if ranked else np.column_stack([1 - each, each]) for each in answers.T]
+            seen = [part.classes for part in target.parts]
         claims = [
-            by_class(np.asarray(answers), model.classes_, target.parts[0].classes, not ranked)
+            by_class(np.asarray(each), labels, part.classes, not ranked)
+            for each, labels, part in zip(answers, seen, target.parts, strict=True)
         ]
     for part, truth, claim in zip(target.parts, y.reshape(len(y), -1).T, claims, strict=True):
         codes = np.searchsorted(part.classes, truth).astype(np.int32)
@@ -53,7 +61,9 @@ def _score_natively(
 def scorer_for(scoring: Any, target: Target) -> Any:
     classes = target.classes
     if scoring in LABEL_METRICS or (
-        scoring in NATIVE_METRICS and scoring not in REGRESSION_METRICS and classes is not None
+        scoring in NATIVE_METRICS
+        and scoring not in REGRESSION_METRICS
+        and target.task == "classification"
     ):
         return partial(_score_natively, scoring, target)
     if (

@@ -11,7 +11,8 @@ from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
@@ -160,6 +161,22 @@ def test_several_labels(table):
     labels = pd.DataFrame({"p": table[2], "q": table[0].g > 0})
     found = select(table[0], labels, estimator=KNeighborsClassifier(), seed=0)
     assert (found.names, found.task) == (list("abg"), "classification")
+
+
+@pytest.mark.parametrize("scoring", ["neg_log_loss", "roc_auc"])
+@pytest.mark.parametrize("kind", ["a table each", "a column each"])
+def test_chances_of_several_outputs_get_the_mean_score(table, scoring, kind):
+    X, amount, y = table
+    labels = np.column_stack([y, X.c + amount > 1])
+    one = several = KNeighborsClassifier(60)
+    if kind == "a table each":
+        labels[:, 1] += X.c + amount > -1
+    else:
+        one = LogisticRegression()
+        several = OneVsRestClassifier(one)
+    mask, settings = np.arange(8) < 3, {"scoring": scoring, "cv": KFold(3)}
+    alone = [Fitness(X, each, one, **settings).score(mask) for each in labels.T]
+    assert Fitness(X, labels, several, **settings).score(mask) == pytest.approx(np.mean(alone))
 
 
 def test_records_go_to_the_estimator_as_they_are(table):
