@@ -104,11 +104,14 @@ class Sample:
 
     def lacks_variety(self) -> bool:
         """Whether a test part misses a class or, in regression, has just one row."""
-        codes = self.target.codes
-        if codes is None:
+        if self.target.task != "classification":
             return any(len(test) < 2 for _, test in self.splits())
-        n_classes = len(np.unique(codes))
-        return any(len(np.unique(codes[test])) < n_classes for _, test in self.splits())
+        outputs: list[Any] = [part.codes for part in self.target.parts]
+        return any(
+            len(np.unique(codes[test])) < n_classes
+            for codes, n_classes in ((each, len(np.unique(each))) for each in outputs)
+            for _, test in self.splits()
+        )
 
     @property
     def fewest_training_rows(self) -> int:

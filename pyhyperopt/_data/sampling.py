@@ -12,7 +12,7 @@ ROWS_KEPT_PER_CLASS = 100  # in a plain sample, so that a rare class stays visib
 FEWEST_TESTED = 0.2  # the share of a sample that short test parts may take
 
 
-def _strata(sample: Sample) -> NDArray[np.integer] | None:
+def strata_of(sample: Sample) -> NDArray[np.integer] | None:
     """Classes; or, among amounts, the far values and the rest. Of several, a row's rarest."""
     if not sample.target.parts:
         return None
@@ -60,7 +60,7 @@ def thinned(
     """
     if limit is None or len(places) <= limit:
         return sample.within(places)
-    strata = _strata(sample) if weighted or sample.target.task == "classification" else None
+    strata = strata_of(sample) if weighted or sample.target.task == "classification" else None
     tested = np.zeros(len(sample), bool)
     for _, test in sample.folds or ():
         tested[test] = True

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhyperopt._data.sample import Fold, Sample, fold_of, restricted
-from pyhyperopt._data.sampling import thinned
+from pyhyperopt._data.sampling import strata_of, thinned
 from pyhyperopt._util import checks
 
 
@@ -20,7 +20,9 @@ def _deal(sample: Sample, rng: np.random.Generator) -> NDArray[np.intp]:
     items = sample.rows if sample.groups is None else sample.groups
     _, first_row, item_of_row = np.unique(items, return_index=True, return_inverse=True)
     order = rng.permutation(len(first_row))
-    codes = sample.target.parts[0].codes if sample.target.parts else None
+    codes: Any = sample.target.parts[0].codes if sample.target.parts else None
+    if sample.target.task == "classification":
+        codes = strata_of(sample)
     if codes is not None:
         order = order[np.argsort(codes[first_row[order]], kind="stable")]
     return np.argsort(order)[item_of_row]

@@ -135,9 +135,9 @@ class EstimatorJudge:
         """A subset that cannot be fitted has no score."""
         jobs = (fits for mask in masks for fits in self._fits(mask))
         if parallel is None:
-            found = [fits.score(self._scorer, self.methods) for fits in jobs]
+            found = [fits.score(self._scorer) for fits in jobs]
         else:
-            found = parallel(delayed(fits.score)(self._scorer, self.methods) for fits in jobs)
+            found = parallel(delayed(fits.score)(self._scorer) for fits in jobs)
         scores, n_parts = np.full(len(masks), np.nan), len(self._parts)
         for at, mask in enumerate(masks):
             parts = found[at * n_parts : (at + 1) * n_parts]

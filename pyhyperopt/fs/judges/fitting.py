@@ -15,7 +15,7 @@ from pyhyperopt._data.sample import Fold
 from pyhyperopt._data.table import take_rows
 from pyhyperopt._data.target import Target
 from pyhyperopt._util.text import listing
-from pyhyperopt.fs.judges.scorers import Answered, apply, by_class
+from pyhyperopt.fs.judges.scorers import Answered, apply, by_class, by_output
 
 METHODS = ("predict", "predict_proba", "decision_function")
 
@@ -105,14 +105,25 @@ class Fits:
         pairs = zip(self.models, self.folds, strict=True)
         return np.concatenate([self._answer(model, test, method) for model, (_, test) in pairs])
 
-    def score(self, scorer: Any, methods: tuple[str, ...]) -> float | Unfit:
+    def _pooled_answer(self, method: str) -> Any:
+        """As `answer`, but the chances of several outputs come as a list."""
+        if method == "predict" or self.target.outputs is None:
+            return self.answer(method)
+        by_fold = [
+            by_output(model, method, take_rows(self.X, test), self.target)
+            for model, (_, test) in zip(self.models, self.folds, strict=True)
+        ]
+        return list(map(np.concatenate, zip(*by_fold, strict=True)))
+
+    def score(self, scorer: Any) -> float | Unfit:
         tested = np.concatenate([test for _, test in self.folds])
         weights = None if self.weights is None else self.weights[tested]
+        methods = tuple(name for name in METHODS if hasattr(self.estimator, name))
         try:
             model = (
                 self.models[0]
                 if len(self.folds) == 1
-                else Answered(self.target, methods, self.answer)
+                else Answered(self.target, methods, self._pooled_answer)
             )
             return apply(
                 scorer, model, take_rows(self.X, tested), self.target.values[tested], weights

@@ -111,7 +111,7 @@ def _usual_scoring(estimator: Any, traits: Traits, target: Target) -> Any:
     if traits.encodes:
         return traits.scoring if target.task == "classification" else "r2"
     ranks = hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
-    return traits.scoring if ranks and target.codes is not None else plain_scoring(target)
+    return traits.scoring if ranks and target.task == "classification" else plain_scoring(target)
 
 
 def make_model(

@@ -28,6 +28,22 @@ def by_class(
     return table
 
 
+def by_output(model: Any, method: str, X: Any, target: Target) -> list[NDArray[np.float64]]:
+    """For each output, the model's chances or decisions `by_class`."""
+    answers, chances = getattr(model, method)(X), method == "predict_proba"
+    if target.outputs is None:
+        answers, seen = [answers], [model.classes_]
+    elif isinstance(answers, list):
+        seen = model.classes_
+    else:  # a column for each output, which speaks for its later class
+        answers = [np.column_stack([1 - each, each]) if chances else each for each in answers.T]
+        seen = [part.classes for part in target.parts]
+    return [
+        by_class(np.asarray(each), labels, part.classes, chances)
+        for each, labels, part in zip(answers, seen, target.parts, strict=True)
+    ]
+
+
 def _score_natively(
     metric: str, target: Target, model: Any, X: Any, y: NDArray[Any], sample_weight: Any = None
 ) -> float:
@@ -40,18 +56,7 @@ def _score_natively(
         ]
     else:
         ranked = metric in BY_RANK and not hasattr(model, "predict_proba")
-        answers = model.decision_function(X) if ranked else model.predict_proba(X)
-        if target.outputs is None:
-            answers, seen = [answers], [model.classes_]
-        elif isinstance(answers, list):
-            seen = model.classes_
-        else:  # a column for each output, which speaks for its later class
-            answers = [each if ranked else np.column_stack([1 - each, each]) for each in answers.T]
-            seen = [part.classes for part in target.parts]
-        claims = [
-            by_class(np.asarray(each), labels, part.classes, not ranked)
-            for each, labels, part in zip(answers, seen, target.parts, strict=True)
-        ]
+        claims = by_output(model, "decision_function" if ranked else "predict_proba", X, target)
     for part, truth, claim in zip(target.parts, y.reshape(len(y), -1).T, claims, strict=True):
         codes = np.searchsorted(part.classes, truth).astype(np.int32)
         scores.append(core.score(NATIVE_METRICS.index(metric), codes, claim, sample_weight))
@@ -92,7 +97,8 @@ class Answered(BaseEstimator):
         self, target: Target, methods: tuple[str, ...], answer: Callable[[str], Any]
     ) -> None:
         self.target, self.methods, self.answer = target, methods, answer
-        self.classes_ = target.classes
+        several = target.outputs is not None and target.task == "classification"
+        self.classes_ = [part.classes for part in target.parts] if several else target.classes
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -105,9 +111,8 @@ class Answered(BaseEstimator):
 
         def method(X: Any) -> Any:
             answers = self.answer(name)
-            return (
-                answers[:, 1] if name == "decision_function" and answers.shape[1] == 2 else answers
-            )
+            single = name == "decision_function" and self.target.outputs is None
+            return answers[:, 1] if single and answers.shape[1] == 2 else answers
 
         method.__name__ = name  # scikit-learn goes by it
         return method

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC
 
-from pyhyperopt.fs import Fitness, Selector, select
+from pyhyperopt.fs import Fitness, Selector, assess, select
 
 NATIVE = [None, "linear", "trees", "knn"]
 
@@ -177,6 +177,26 @@ def test_chances_of_several_outputs_get_the_mean_score(table, scoring, kind):
     mask, settings = np.arange(8) < 3, {"scoring": scoring, "cv": KFold(3)}
     alone = [Fitness(X, each, one, **settings).score(mask) for each in labels.T]
     assert Fitness(X, labels, several, **settings).score(mask) == pytest.approx(np.mean(alone))
+
+
+@pytest.mark.parametrize("n_rare", [4, 8])
+@pytest.mark.parametrize(
+    "estimator",
+    ["linear", KNeighborsClassifier(), OneVsRestClassifier(RidgeClassifier())],
+    ids=str,
+)
+def test_auc_takes_a_rare_class_in_a_later_output(table, estimator, n_rare):
+    X = table[0]
+    labels = np.column_stack([X.a > 0, X.g.rank(ascending=False) <= n_rare])
+    scoring = "roc_auc" if estimator == "linear" else None
+    found = select(X, labels, estimator=estimator, scoring=scoring, max_features=2, seed=0)
+    assert (found.names, found.scoring) == (["a", "g"], "roc_auc")
+
+
+def test_outer_folds_share_out_the_rare_class_of_a_later_output(table):
+    X = table[0]
+    labels = np.column_stack([X.a > 0, X.g.rank(ascending=False) <= 5])
+    assert assess(X, labels, estimator="linear", scoring="roc_auc", seed=0).score > 0.9
 
 
 def test_records_go_to_the_estimator_as_they_are(table):
