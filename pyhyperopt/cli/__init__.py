@@ -20,8 +20,9 @@ def in_flags(message: str, arguments: Collection[str]) -> str:
 
     def respelt(match: re.Match[str]) -> str:
         name, equals = match["name"], match["equals"]
+        has_value = equals == "=" and match.string[match.end() :] != "."
         if name in arguments and (equals or "_" in name):
-            return "--" + name.replace("_", "-") + (" " if equals == "=" else "")
+            return "--" + name.replace("_", "-") + (" " if has_value else "")
         return WORDS.get(match[0], match[0])
 
     words = rf"(?<![\w-])(?:{QUOTED}|pyhyperopt\.algorithms\(\)|(?P<name>\w+)(?P<equals>=True|=)?)"

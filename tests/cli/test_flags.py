@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pyhyperopt.cli import _inputs, main
+from pyhyperopt.cli import _inputs, in_flags, main
 from pyhyperopt.cli._parser import make_parser
 from pyhyperopt.study import load
 
@@ -94,3 +94,9 @@ def test_genes_as_rows_through_the_command():
     words = "select g.csv --transpose --labels l.csv --max-features 1 --max-evals 20 --outer-cv 0"
     assert main([*words.split(), "--carry", "sample", "--output", "r.csv"]) == 0
     assert Path("r.csv").read_text().split()[:2] == ['"sample","G1","y"', '"S0","0.5","u"']
+
+
+def test_a_flag_can_end_a_message():
+    assert in_flags("Try sep=';', or pass format=.", ["sep", "format"]) == (
+        "Try --sep ';', or pass --format."
+    )
