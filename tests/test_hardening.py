@@ -125,8 +125,11 @@ def test_threads_that_race_for_one_optimizer_spend_its_budget_exactly():
 
 
 @contextmanager
-def stopped_by_ctrl_c():
-    """Presses Ctrl-C once the block has computed for a while, in native code by then."""
+def stopped_by_ctrl_c(pauses=False):
+    """Presses Ctrl-C once the block has computed for a while, in native code by then.
+
+    A run that `pauses` to save a checkpoint may notice it there.
+    """
     pressed_at, left = [], threading.Event()
 
     def press(due):
@@ -142,7 +145,7 @@ def stopped_by_ctrl_c():
         with pytest.raises(KeyboardInterrupt) as caught:
             yield
         assert time.monotonic() - pressed_at[0] < 1
-        assert "_native" in traceback.extract_tb(caught.tb)[-1].filename
+        assert pauses or "_native" in traceback.extract_tb(caught.tb)[-1].filename
     finally:
         left.set()
         finger.join()
@@ -175,7 +178,7 @@ def test_ctrl_c_keeps_the_best_so_far(blobs, kind, tmp_path):
     fn = ph.functions.rastrigin(30) if kind == "function" else ph.fs.Fitness(*blobs(1000, 30))
     path = tmp_path / "search" if kind == "fitness" else None
     optimizer = ph.Optimizer(fn, algo="CS", max_evals=10**10, seed=0, checkpoint=path)
-    with stopped_by_ctrl_c():
+    with stopped_by_ctrl_c(pauses=path is not None):
         optimizer.run(fn)
     result = optimizer.result()
     assert result.nfev > 0
