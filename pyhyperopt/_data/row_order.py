@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from pyhyperopt._data.sample import Sample
 from pyhyperopt._data.table import remembered
+from pyhyperopt._util.orders import first_mentions
 
 ONE_PASS_ROWS = 7  # for each ordered pair of folds; with more, packing each fold is cheaper
 
@@ -52,15 +53,3 @@ def in_kernel_order(sample: Sample, seed: int | None) -> Sample:
         return sample
     order = first_mentions(np.concatenate([*sample.folds[0], np.arange(n)]))
     return sample if (order == np.arange(n)).all() else sample.within(order)
-
-
-def first_mentions(items: NDArray[np.intp]) -> NDArray[np.intp]:
-    places, first = np.arange(len(items)), np.full(items.max(initial=0) + 1, len(items))
-    np.minimum.at(first, items, places)
-    return items[first[items] == places]
-
-
-def interleaved(orders: list[NDArray[np.intp]]) -> NDArray[np.intp]:
-    """The first of each, then the second of each, and so on."""
-    ranks = np.concatenate([np.arange(len(order)) for order in orders])
-    return first_mentions(np.concatenate(orders)[np.argsort(ranks, kind="stable")])

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyhyperopt._native import core
 from pyhyperopt._search.domain import Domain
 from pyhyperopt._util import checks
+from pyhyperopt._util.orders import first_mentions
 
 TRANSFERS = ("threshold", "S1", "S2", "S3", "S4", "V1", "V2", "V3", "V4")
 MAX_FEATURES = 10_000_000
@@ -189,8 +190,7 @@ class Binary(Domain):
         What costs too much is skipped. There is none if no choice from `order` is allowed.
         """
         kept = self.unit_of == ALWAYS
-        units = self.unit_of[order[~kept[order]]]
-        units = units[np.sort(np.unique(units, return_index=True)[1])]
+        units = first_mentions(self.unit_of[order[~kept[order]]].astype(np.intp))
         # The units that `order` names are numbered by their rank, and the others do not take part.
         rank = np.full(self.length + 1, ALWAYS, np.int32)
         rank[units] = np.arange(len(units))

@@ -172,23 +172,20 @@ class DaskWorkers(Workers):
         worked = self.count * (time.monotonic() - self._opened_at)
         return super().room() + self.count * (worked < SHORT_JOB_SECONDS * self._n_fetched)
 
-    def _send(self, part: Any) -> Any:
+    def _start(self, part: Any) -> None:
         if time.monotonic() > self._counted_at + RECOUNT_SECONDS:
             self.count = max(1, sum(self._client.nthreads().values()))
             self._counted_at = time.monotonic()
         future = self._client.submit(self.call, part, pure=False, **self._options)
         self._futures.add(future)
-        return future
+        future.add_done_callback(
+            lambda done: self._finished.put((part, partial(self._fetch, done)))
+        )
 
     def _fetch(self, future: Any) -> Any:
         self._futures.remove(future)
         self._n_fetched += 1
         return future.result()
-
-    def _start(self, part: Any) -> None:
-        self._send(part).add_done_callback(
-            lambda done: self._finished.put((part, partial(self._fetch, done)))
-        )
 
     def close(self) -> None:
         if self._futures:

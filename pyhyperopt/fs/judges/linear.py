@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from pyhyperopt._data.row_order import interleaved
 from pyhyperopt._data.table import Rows
 from pyhyperopt._data.target import Target
 from pyhyperopt._native import core
+from pyhyperopt._util.orders import interleaved
 from pyhyperopt.fs.judges.base import EXPLAINED, Mask, Traits
 from pyhyperopt.fs.judges.native import NativeJudge
 

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhyperopt._data.row_order import first_mentions
 from pyhyperopt._data.sample import Fold
 from pyhyperopt._search.binary import Binary
+from pyhyperopt._util.orders import first_mentions
 from pyhyperopt.fs.judges.base import Judge, Mask
 from pyhyperopt.fs.screening.rankings import Ranking
 from pyhyperopt.fs.screening.size import Curve, telling
+from pyhyperopt.fs.screening.whole_numbers import Indices
 
 STEP = 1.3  # from one size to the next
 # In columns or groups. Between them sizes are tried while in doubt, and then while they gain.
@@ -45,10 +46,13 @@ class Tracer:
         self._usable = np.flatnonzero(usable)
         self._width = len(self._usable) / len(np.unique(limits.unit_of[usable]))
 
+    def whole_order(self, ranking: Ranking, fold: int = -1) -> Indices:
+        """With all the usable columns; by default, the order that all the rows gave."""
+        parts = ranking[fold], self._by_strength[fold], self._usable
+        return first_mentions(np.concatenate(parts))
+
     def whole(self, ranking: Ranking) -> Ranking:
-        """With all the usable columns."""
-        pairs = zip(ranking, self._by_strength, strict=True)
-        return [first_mentions(np.concatenate([*pair, self._usable])) for pair in pairs]
+        return [self.whole_order(ranking, fold) for fold in range(len(ranking))]
 
     def _panels(self, ranking: Ranking, sizes: list[int]) -> list[Mask]:
         panels = [self._limits._prefixes(order, sizes) for order in ranking]

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pyhyperopt._data.row_order import first_mentions
 from pyhyperopt._data.sample import Fold
+from pyhyperopt._util.orders import first_mentions
 from pyhyperopt.fs.judges.base import Mask
 from pyhyperopt.fs.screening.survey import Survey
 from pyhyperopt.fs.screening.whole_numbers import Indices, descending

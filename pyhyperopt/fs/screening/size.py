@@ -10,6 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhyperopt.fs.screening.whole_numbers import descending
+
 GAIN_PER_DOUBLING = 0.004  # of R2, or of a score with the same range
 DOUBT = 1.5  # standard errors, within which a size is about as likely as the best
 CLEAR = 4  # standard errors, beyond which a gain is no chance
@@ -75,7 +77,7 @@ def contenders(curves: list[list[Curve]]) -> list[int]:
     A search scores on the rows that made the rankings, so it would favour one that overfits.
     """
     promises = [sum(curve.promise for curve in each) for each in curves]
-    ranks = sorted(range(len(curves)), key=lambda each: -promises[each])
+    ranks = descending(np.array(promises)).tolist()
     least = promises[ranks[0]] - DOUBT * sum(curve.noise for curve in curves[ranks[0]])
     return [each for each in ranks if promises[each] >= least]
 

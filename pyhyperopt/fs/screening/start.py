@@ -5,11 +5,12 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from pyhyperopt._data.row_order import first_mentions, interleaved, shuffled
+from pyhyperopt._data.row_order import shuffled
 from pyhyperopt._data.sample import Fold, Sample
 from pyhyperopt._data.sampling import thinned
 from pyhyperopt._data.splits import split
 from pyhyperopt._search.binary import ALWAYS, Binary
+from pyhyperopt._util.orders import first_mentions, interleaved
 from pyhyperopt.fs.judges.base import Mask, Model, Traits
 from pyhyperopt.fs.judges.registry import stand_in
 from pyhyperopt.fs.screening.curves import Tracer
@@ -119,7 +120,7 @@ class Screening:
         families = traits.families or (name,)
         curves = [self._tracer.curves(families, ranking) for ranking in rankings]
         ranks = contenders(curves)
-        orders = [self._tracer.whole(rankings[each])[-1] for each in ranks]
+        orders = [self._tracer.whole_order(rankings[each]) for each in ranks]
         best = telling(curves[ranks[0]])
         size = round(sum(curve.size for curve in best) / len(best))
 

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from pyhyperopt._data.encoding import encode
-from pyhyperopt._data.row_order import first_mentions, interleaved
 from pyhyperopt._data.sample import Sample
 from pyhyperopt._data.table import Rows
+from pyhyperopt._util.orders import first_mentions, interleaved
 from pyhyperopt.fs.judges.base import Mask
 from pyhyperopt.fs.screening import filters
 from pyhyperopt.fs.screening.evidence import Grouping, weigh_columns
