@@ -28,6 +28,18 @@ MOST_ROWS_FOR_ALL_SIZES = 5000
 METRICS = ("score", "low", "high", "baseline", "gain", "gain_low", "gain_high")  # these come first
 
 
+def _ladder(folds: Folds, size: int, n_rows: int) -> list[int]:
+    """The sizes to score beside the panel's: as many as cost under twice the assessment."""
+    model, plan = folds.models[0], folds.plan
+    if not model.traits.encodes and plan.model.traits.encodes:
+        from pyhyperopt.fs.judges.reading import is_linear
+
+        if not is_linear(model.estimator, plan.sample.table):  # its fits may be all of the cost
+            return [max(size // 4, 1), max(size // 2, 1), 2 * size]
+    costly = model.traits.proposers or n_rows > MOST_ROWS_FOR_ALL_SIZES
+    return [n for n in (FEW_SIZES if costly else FRONT_SIZES) if n <= max(2 * size, 10)]
+
+
 def nogueira_stability(supports: NDArray[np.bool_]) -> float:
     """Nogueira, Sechidis and Brown's index: 1 for identical subsets, about 0 for random ones."""
     if len(supports) < 2:
@@ -199,8 +211,7 @@ class Assessment:
         if (folds := self._folds) is None:
             raise lacking_data("by_size")
         panel, size = self.selection, len(self.selection.indices)
-        costly = folds.models[0].traits.proposers or panel.n_rows_given > MOST_ROWS_FOR_ALL_SIZES
-        ladder = [n for n in (FEW_SIZES if costly else FRONT_SIZES) if n <= max(2 * size, 10)]
+        ladder = _ladder(folds, size, panel.n_rows_given)
         if not panel._set_up["informed"]:  # a preset has only the sizes that its search met
             ladder = [len(panel._front[at][0]) for at in spaced(len(panel._front), len(FEW_SIZES))]
         # Groups, costs and presets give each fold sizes of its own; it takes the largest that fits.

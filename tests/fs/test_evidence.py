@@ -315,3 +315,25 @@ def test_a_column_alone_has_its_auc_where_a_class_is_rare():
     assert table.loc["b", "alone"] == pytest.approx(
         metrics.roc_auc_score(y > 3.5, -X["b"]), abs=0.02
     )
+
+
+def test_sizes_take_at_most_twice_the_fits_of_the_assessment():
+    fits = []
+
+    class Costly(Ridge):
+        def fit(self, X, y):
+            fits.append(X.shape[1])
+            return super().fit(X, y)
+
+    X = np.random.default_rng(0).normal(size=(300, 30))
+    check = assess(X, X[:, :12].sum(axis=1), model=Costly(), max_features=12, **QUICK)
+    n_plain = len(fits)
+    assert check.by_size["size"].tolist() == [3, 6, 12]  # 24 is past max_features
+    assert len(fits) - n_plain <= 2 * n_plain
+
+
+def test_a_scores_interval_leaves_room_for_learning_from_all_rows():
+    row = assess(*make(2000), **QUICK).metrics.loc["neg_mean_absolute_error"]
+    up, down = np.log(row["score"] / row["high"]), np.log(row["low"] / row["score"])
+    assert up / down == pytest.approx(1.25, rel=0.01)
+    assert row["gain_high"] - row["gain"] == pytest.approx(row["gain"] - row["gain_low"], rel=0.01)

@@ -20,6 +20,7 @@ from pyhyperopt.fs.evidence.answers import Answers
 from pyhyperopt.fs.evidence.scores import ByMethod, from_predictions, guesses, scorer
 
 INFLATION = 2.25  # Nadeau and Bengio's correction for five folds: 1 + 5 / 4
+LEARNING = 1.25  # the final model has this many times a fold's rows, and tends to score higher
 BETWEEN_MODELS = 0.5  # of the folds' variance in log loss, which is added to the jackknife's
 MOST_BLOCKS, FEWEST_STRETCHES = 40, 5
 ROWS_IN_BATCH, RAREST_IN_BATCH = 5000, 20  # a tall table is jackknifed in batches of blocks
@@ -158,7 +159,8 @@ class Tested:
         the other.
         """
         centres = np.array([estimate.value, estimate.pooled])
-        reach = stdtrit(estimate.freedom, 0.975) * np.sqrt(INFLATION) * np.array([[-1], [1]])
+        sides = np.array([[-1], [LEARNING if name else 1]])  # a difference has no name
+        reach = stdtrit(estimate.freedom, 0.975) * np.sqrt(INFLATION) * sides
         top = 0 if name.startswith("neg_") else 1 if name.startswith(UP_TO_ONE) else np.nan
         if _is_share(name) and np.abs(centres - 0.5).max() <= 0.5:  # Wilson's interval
             toss, trials = centres[1] * (1 - centres[1]), self._most_trials(name, estimate.error)
