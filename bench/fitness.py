@@ -95,10 +95,13 @@ def whole_run_row(folder: Path, name: str) -> Row:
     selection = ph.fs.select(X, y, preset="hbo", cv=[(train, test)], seed=0)
     ours = time.perf_counter() - start
     known, asked = X[train], X[test]
-    one_call = seconds(
-        lambda mask: KNeighborsClassifier(5).fit(known[:, mask], y[train]).predict(asked[:, mask]),
-        visited[::50],
-    )
+
+    def fit_and_predict(mask: np.ndarray) -> None:
+        KNeighborsClassifier(5).fit(known[:, mask], y[train]).predict(asked[:, mask])
+
+    # Once faiss is loaded, threads of BLAS inside scikit-learn's own slow it tenfold.
+    with threadpool_limits(1, "blas"):
+        one_call = seconds(fit_and_predict, visited[::50])
     return Row(name, ours, one_call * selection.nfev)
 
 
